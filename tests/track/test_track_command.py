@@ -119,6 +119,13 @@ def test_refusals_lose_nothing(cli):
     assert "2 objects" in cli("track", "log.csv")[1]
 
 
+def test_an_object_with_one_fix_is_named_as_left_out(cli):
+    write_log(logged(STRAIGHT), logged(STRAIGHT[:1], times=TIMES[:1], name="Ferry"))
+    assert "Left out, for want of two timed fixes: Ferry" in cli("track", "log.csv")[1]
+    assert json.loads(cli("track", "log.csv", "--json")[1])["skipped"] == ["Ferry"]
+    assert "only one timed fix" in cli("track", "log.csv", "--unit", "Ferry")[2]
+
+
 def test_real_files(cli, data):
     assert "no times" in cli("track", data / "tracks/gpxpy_route.gpx")[2]
     assert "Last state" in cli("track", data / "tracks/gpsbabel_track.nmea")[1]

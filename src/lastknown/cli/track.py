@@ -39,7 +39,7 @@ def track(
     with within("--ahead"):
         seconds = None if ahead is None else parse_quantity(ahead, "duration")
     try:
-        tracks = read_tracks(file, parse_zone(timezone) if timezone else None)
+        tracks = read_tracks(file, parse_zone(timezone) if timezone else None, lone=True)
     except InputError as error:
         mend = ". Or give the file's zone: --timezone UTC" * ("no time zone" in str(error))
         raise InputError(f"{error}{mend}") from None

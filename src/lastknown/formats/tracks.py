@@ -54,11 +54,15 @@ READERS: dict[str, Callable[[Path, tzinfo | None], list[Track]]] = {
 
 
 @in_bulk()
-def read_tracks(path: Path, zone: tzinfo | None = None) -> list[Track]:
-    """Every track in the file. `zone` applies to formats whose times may give none."""
+def read_tracks(path: Path, zone: tzinfo | None = None, *, lone: bool = False) -> list[Track]:
+    """Every track in the file; with `lone`, also each named unit that has no two fixes in a row.
+
+    `zone` applies to formats whose times may give none.
+    """
     if (reader := READERS.get(kind_of(path))) is None:
         raise InputError(f"{path.name} is not a kind of track file: use {', '.join(READERS)}")
-    if not (tracks := [track for track in reader(path, zone) if track.joined.any()]):
+    tracks = [track for track in reader(path, zone) if track.joined.any() or (lone and track.name)]
+    if not any(track.joined.any() for track in tracks):
         raise InputError(
             f"{path.name} holds no track with two positions or more in a row; "
             "markers and areas are not tracks"
@@ -72,7 +76,7 @@ def read_tracks(path: Path, zone: tzinfo | None = None) -> list[Track]:
 
 def _without_dead_clock(track: Track) -> Track:
     """Programs that draw a track give every point one time, such as 1901 or when it was saved."""
-    if track.timed and np.nanmax(track.time) - np.nanmin(track.time) < 1:
+    if len(track.time) > 1 and track.timed and np.nanmax(track.time) - np.nanmin(track.time) < 1:
         return replace(track, time=track.time * np.nan)
     return track
 

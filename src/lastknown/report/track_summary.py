@@ -14,6 +14,7 @@ from lastknown.earth.units import DAY, KNOT, format_bearing, format_duration, fo
 from lastknown.errors import InputError, suggestion
 from lastknown.formats.files import PICTURES, format_of
 from lastknown.report import track_exports
+from lastknown.report.style import save_figure
 from lastknown.report.text import columns
 from lastknown.track.fix_noise import FEWEST
 from lastknown.track.fixes import SHARE, Smoothed, States, smooth_fixes
@@ -50,6 +51,8 @@ class TrackReport:
             raise InputError(f"there is no track called '{unit}'. {hint}")
         chosen = [Track.chain(name, named[name]) for name in named if unit in (None, name)]
         usable = [t for t in chosen if len(np.unique(t.time[np.isfinite(t.time)])) > 1]
+        if not usable and any(track.timed for track in chosen):
+            raise InputError("there is only one timed fix, so no speed to smooth or forecast")
         if not usable:
             raise InputError("the fixes have no times, so there is no speed to smooth or forecast")
         smoothed = [smooth_fixes(t) for t in progress.steps("Smoothing", usable, len(usable))]
@@ -69,8 +72,6 @@ class TrackReport:
     def save(self, path: Path) -> None:
         kind = format_of(path, self.FORMATS)
         if kind in PICTURES:
-            from lastknown.report.style import save_figure
-
             save_figure(self.plot(), path)
         else:
             track_exports.WRITERS[kind](path, self.objects)
