@@ -24,10 +24,11 @@ def data_folder() -> Path:
 def peer_python(name: str, *requirements: str) -> Path:
     """The Python of an environment that holds a peer. It is made on first use."""
     home = HERE / ".peers" / name
-    if not (home / "ready").exists():
+    ready, wanted = home / "ready", " ".join(requirements)
+    if not ready.exists() or ready.read_text() != wanted:
         venv.create(home, with_pip=True)
         subprocess.run([home / "bin/pip", "install", "--quiet", *requirements], check=True)
-        (home / "ready").touch()
+        ready.write_text(wanted)
     return home / "bin/python"
 
 

@@ -11,8 +11,10 @@ import simdkalman
 from cuthbert.smc import particle_filter
 from cuthbertlib.resampling import adaptive, systematic
 from dynamax import nonlinear_gaussian_ssm as nonlinear
+from filterpy import discrete_bayes
+from filterpy.kalman import IMMEstimator, KalmanFilter
 from statsmodels.tsa.statespace.kalman_smoother import KalmanSmoother
-from track_problems import DT, PARTICLES, serve
+from track_problems import DT, NOISES, PARTICLES, SWITCHING, WANDER, cells, serve
 from turbo_ckf import TurboCKF
 
 jax.config.update("jax_enable_x64", True)
@@ -146,6 +148,33 @@ def cuthbert(kind, p):
     return lambda: [np.asarray(part)[-1] for part in compiled(p.z)]
 
 
+def filterpy(kind, p):
+    def models():
+        each = [KalmanFilter(4, 2) for _ in NOISES]
+        for one, scale in zip(each, NOISES, strict=True):
+            one.x, one.P, one.F, one.Q, one.H, one.R = p.mean, p.P, p.F, scale * p.Q, p.H, p.R
+        peer, kept = IMMEstimator(each, [0.5, 0.5], SWITCHING), []
+        for row in p.z:
+            if kept:
+                peer.predict()
+            peer.update(row)
+            kept.append((peer.x_post, peer.P_post))
+        return kept[-1]
+
+    def grid():
+        x, kept = cells(kind), []
+        sigma = WANDER**0.5 / (x[1] - x[0])
+        bell = np.exp(-((np.arange(-np.ceil(8 * sigma), np.ceil(8 * sigma) + 1) / sigma) ** 2) / 2)
+        bell, chances = bell / bell.sum(), np.ones(len(x))
+        for (z,) in p.z:
+            chances = discrete_bayes.predict(chances, 0, bell)
+            chances = discrete_bayes.update(np.exp(-((x - z) ** 2) / 2), chances)
+            kept.append((mean := chances @ x, chances @ (x - mean) ** 2, chances))
+        return kept[-1][:2]
+
+    return {"models": models, "grid": grid}.get(kind.split()[0])
+
+
 PEERS = {
     "statsmodels": statsmodels,
     "turbo-ckf": turbo,
@@ -154,5 +183,6 @@ PEERS = {
     "simdkalman": simd,
     "fast-kalman": fast,
     "cuthbert": cuthbert,
+    "filterpy": filterpy,
 }
 serve(PEERS, sys.argv[1:])

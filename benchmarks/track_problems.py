@@ -8,6 +8,8 @@ from types import SimpleNamespace
 import numpy as np
 
 DT, PARTICLES = 0.1, 100_000
+NOISES, SWITCHING = (1, 100), np.array([[0.98, 0.02], [0.1, 0.9]])  # of the 2 models
+WANDER = 0.1  # on a grid, the thing only wanders: by this variance a step
 # Name: what is asked for, states, readings, series, steps, share of readings missing.
 JOBS = {
     "filter": ("filter", 4, 2, 1, 20_000, 0),
@@ -19,6 +21,9 @@ JOBS = {
     "extended": ("extended", 5, 2, 1, 10_000, 0),
     "unscented": ("unscented", 5, 2, 1, 10_000, 0),
     "100,000 particles": ("particles", 4, 2, 1, 25, 0),
+    "2 models": ("models", 4, 2, 1, 1000, 0),
+    "500 cells": ("grid 500", 1, 1, 1, 1000, 0),
+    "5,000 cells": ("grid 5000", 1, 1, 1, 100, 0),
 }
 for states, readings, steps in ((4, 2, 100), (1, 1, 20_000), (15, 5, 2000), (50, 10, 500)):
     for kind in ("filter", "smoother"):
@@ -49,6 +54,10 @@ def problem(states, readings, series, steps, missing):
     z[random.random((series, steps)) < missing] = np.nan  # whole rows, which every peer can skip
     z, R, P = z if series > 1 else z[0], np.eye(readings), 0.1 * np.eye(states)
     return SimpleNamespace(F=F, Q=Q, H=H, R=R, mean=mean, P=P, z=z, missing=missing)
+
+
+def cells(kind):
+    return np.linspace(-50, 50, int(kind.split()[1]))
 
 
 def serve(libraries, names):

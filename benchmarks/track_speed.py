@@ -10,11 +10,11 @@ from math import cos, sin
 
 import harness
 import numpy as np
-from track_problems import DT, PARTICLES, serve
+from track_problems import DT, NOISES, PARTICLES, SWITCHING, WANDER, cells, serve
 
 from lastknown import track
 
-PEERS = "statsmodels turbo-ckf kalman-py[jax] dynamax simdkalman fast-kalman cuthbert"
+PEERS = "statsmodels turbo-ckf kalman-py[jax] dynamax simdkalman fast-kalman cuthbert filterpy"
 FIRST_CALL = """
 import time; began = time.perf_counter()
 from lastknown.track import *
@@ -47,13 +47,23 @@ def ours(kind, p):
         run = track.particle_filter(*problem, p.z, particles=PARTICLES)
         return run.means[-1], run.covariances[-1]
 
+    def models():
+        each = [track.LinearModel(p.F, scale * p.Q, p.H, p.R) for scale in NOISES]
+        run = track.multiple_model_filter(each, problem[1], p.z, switching=SWITCHING)
+        return run.means[-1], run.covariances[-1]
+
+    def grid():
+        run = track.grid_filter(track.LinearModel(1, WANDER, 1, 1), None, p.z, axes=cells(kind))
+        return run.means[-1], run.covariances[-1]
+
     def whole():
         name = {"smoother": "kalman_smoother", "filter": "kalman_filter", "many": "kalman_filter"}
         run = getattr(track, name.get(kind, f"{kind}_filter"))(*problem, p.z, dt=DT)
         row = (-1, -10) if kind == "many" else -10
         return run.means[row], run.covariances[row]
 
-    return {"step": stepped, "particles": particles}.get(kind, whole)
+    special = {"step": stepped, "particles": particles, "models": models, "grid": grid}
+    return special.get(kind.split()[0], whole)
 
 
 def compare(names):

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from lastknown import track
 from lastknown.errors import InputError
 from lastknown.track import Gaussian, LinearModel, Model
+from lastknown.track.gaussian import wrap
 
 WALK = LinearModel(1, 1, 1, 1)
 
@@ -90,3 +91,28 @@ def test_multiple_models_beat_any_one_on_a_manoeuvre():
     errors = [np.linalg.norm(one.means[:, :2] - truth) for one in (run, *singles)]
     assert errors[0] < 0.85 * min(errors[1:])
     assert run.probabilities[[50, 72, 147]].argmax(axis=1).tolist() == [0, 1, 2]
+
+
+def test_multiple_models_mix_headings_round_the_circle():
+    def run(start):
+        sensor = track.Sensor(1, 0.01, angles=(0,))
+        models = [Model(track.Motion(1, noise, angles=(0,)), sensor) for noise in (1e-4, 0.1)]
+        readings = wrap(start + np.array([-0.1, 0.1, -0.15, 0.2, 0.1]))
+        return track.multiple_model_filter(models, Gaussian(start, 0.1), readings, dwell=5)
+
+    plain, across = run(0), run(np.pi)
+    assert_allclose(wrap(across.means - np.pi), plain.means, atol=1e-12)
+    assert_allclose(across.covariances, plain.covariances)
+
+
+def test_a_sheared_plane_with_correlated_and_missing_readings_matches_kalman():
+    noise = [[0.5, -0.3], [-0.3, 0.4]]
+    correlated = [[1, 0.6, 0.2], [0.6, 1, 0.4], [0.2, 0.4, 1]]
+    model = LinearModel([[1, 0.3], [0, 0.9]], noise, [[1, 0], [0, 1], [1, 1]], correlated)
+    readings = [[0.5, -1, 0], [1, np.nan, 0.5], [np.nan, 0, 2], [np.nan] * 3, [2, 1, np.nan]]
+    problem = model, Gaussian([0, 0], 1), readings
+    run = track.grid_filter(*problem, axes=[np.linspace(-9, 9, 241), np.linspace(-7, 7, 201)])
+    exact = track.kalman_filter(*problem)
+    assert_allclose(run.means, exact.means, atol=0.005)
+    assert_allclose(run.covariances, exact.covariances, atol=0.005)
+    assert run.log_likelihood == pytest.approx(exact.log_likelihood, abs=0.01)

@@ -8,7 +8,7 @@ import numpy as np
 from lastknown.arrays import Bools, Floats, Ints
 from lastknown.errors import InputError
 from lastknown.slam.equations import TRUSTED_CHI2, Edges, Equations
-from lastknown.slam.poses import wrap
+from lastknown.track.gaussian import wrap
 
 MOST_STEPS = 100
 STAGES = 30  # in which sightings are let in

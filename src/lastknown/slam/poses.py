@@ -7,12 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from lastknown.track.gaussian import wrap
+
 Pose = tuple[float, float, float]
 ORIGIN: Pose = (0.0, 0.0, 0.0)
-
-
-def wrap(angle: Any) -> Any:
-    return (angle + np.pi) % (2 * np.pi) - np.pi
 
 
 def compose(frame: Any, local: Any) -> tuple[Any, Any, Any]:

@@ -13,9 +13,10 @@ from lastknown.errors import InputError
 from lastknown.slam.likelihood import Likelihood
 from lastknown.slam.matching import align
 from lastknown.slam.occupancy import OccupancyMap
-from lastknown.slam.poses import Pose, as_pose, between, compose, wrap
+from lastknown.slam.poses import Pose, as_pose, between, compose
 from lastknown.slam.surfaces import merge, moved
 from lastknown.slam.voting import TURN_STEP, vote
+from lastknown.track.gaussian import wrap
 
 CANDIDATES = 8  # for each quarter of the headings
 SPACING = 0.2  # m; returns closer than this count once

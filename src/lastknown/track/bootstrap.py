@@ -49,12 +49,11 @@ class ParticleFilter(Filter):
         self.particles = Particles(prior.states, prior.log_weights, model.motion.angles)
 
     @property
-    def belief(self) -> Gaussian:
-        return self.particles.gaussian()
-
-    @property
     def log_likelihood(self) -> float:
         return self.particles.log_likelihood
+
+    def _moments(self) -> tuple[Floats, Floats]:
+        return self.particles.moments()
 
     def _noise(self, factor: Floats) -> Floats:
         directions, variances = sources(factor)

@@ -1,6 +1,8 @@
 """A belief as a mean and a covariance."""
 
 from functools import cached_property
+from math import pi, tau
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -44,10 +46,9 @@ class Gaussian:
         return factor_of(self.covariance.reshape(-1, n, n), "the prior's covariance")
 
 
-def wrap(angles: Floats) -> Floats:
-    """The same angles, within half a turn of zero."""
-    turns: Floats = np.rint(angles / (2 * np.pi))
-    return angles - 2 * np.pi * turns
+def wrap(angles: Any) -> Any:
+    """The same angles, from -π up to π. Those already there keep every digit."""
+    return angles - tau * ((angles + pi) // tau)
 
 
 def ellipse(covariances: Floats) -> tuple[Floats, Floats, Floats]:

@@ -1,9 +1,8 @@
 """The grid (histogram) filter: a probability for each cell of a line or a plane."""
 
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import product
-from typing import Unpack
+import math
+from dataclasses import dataclass, replace
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,9 +11,10 @@ from lastknown.arrays import Floats
 from lastknown.belief.weights import log_of
 from lastknown.errors import InputError
 from lastknown.track import checks, pointwise
+from lastknown.track.cells import bell_along, blur, deposit
 from lastknown.track.factors import sources
 from lastknown.track.gaussian import Gaussian
-from lastknown.track.model import LinearModel, Model
+from lastknown.track.model import Model, Sensor
 from lastknown.track.particles import Particles
 from lastknown.track.series import Run, Timing, check_prior
 from lastknown.track.stepping import Filter, run_steps
@@ -42,19 +42,17 @@ class GridFilter(Filter):
             raise InputError("a grid cannot take control_noise through a function; add it to Q")
         self.axes = _axes(axes, model)
         self._shape = tuple(map(len, self.axes))
+        self._plane: Any = (1, *self._shape)[-2:]
+        self._wraps: Any = (False, *model.motion.is_angle.astype(bool).tolist())[-2:]
         self._cell = np.array([axis[1] - axis[0] for axis in self.axes])
         self._centres = np.array(np.meshgrid(*self.axes, indexing="ij")).reshape(model.states, -1)
         self._cells = Particles.even(self._centres.T, model.motion.angles)
         if prior is not None:
-            self._set(self._cells.weigh(self._log_prior(prior)).weights, 0.0)
+            self._cells = replace(self._cells.weigh(self._log_prior(prior)), log_likelihood=0.0)
 
     @property
     def probabilities(self) -> Floats:
         return self._cells.weights.reshape(self._shape).copy()
-
-    @property
-    def belief(self) -> Gaussian:
-        return self._cells.gaussian()
 
     @property
     def log_likelihood(self) -> float:
@@ -70,10 +68,9 @@ class GridFilter(Filter):
             check_prior(self.model, prior)
             identity = np.eye(self.model.states)
             # No narrower than a small part of a cell, so that an exact start has a place.
-            whole = LinearModel(
-                identity, 0, identity, prior.covariance + np.diag(self._cell**2) / 1e8
-            )
-            whole.sensors[0].angles = self.model.motion.angles
+            spread = prior.covariance + np.diag(self._cell**2) / 1e8
+            sensor = Sensor(identity, spread, angles=self.model.motion.angles)
+            whole = Model(self.model.motion, sensor)
             fit = pointwise.log_fit(whole, self._centres, prior.mean.ravel(), np.empty(0))
             for k, axis in enumerate(self.axes):
                 beyond = abs(prior.mean.ravel()[k] - axis.mean()) > len(axis) * self._cell[k] / 2
@@ -85,30 +82,35 @@ class GridFilter(Filter):
             raise InputError(f"the prior must be chances of shape {self._shape}, not all zero")
         return log_of(chances.ravel())
 
-    def _set(self, chances: Floats, log_likelihood: float) -> None:
-        weights = log_of(chances.ravel() / chances.sum())
-        self._cells = Particles(self._centres.T, weights, self.model.motion.angles, log_likelihood)
+    def _moments(self) -> tuple[Floats, Floats]:
+        return self._cells.moments()
 
     def _prepare(self, dt: float) -> None:
         self._matrices, noise = self.model.motion.over(np.full(1, dt))
-        self._noise = noise[0]
+        directions, variances = sources(noise[0])
+        sigmas = self._on_plane(directions * np.sqrt(variances)).T
+        self._bells = [bell_along(sigma, 4 * max(self._shape)) for sigma in sigmas if sigma.any()]
+        self._places: Floats | None = None
+
+    def _on_plane(self, offsets: Floats) -> Floats:
+        """As rows and columns of cells."""
+        cells = np.zeros((2, offsets.shape[1]))
+        cells[-len(offsets) :] = offsets / self._cell[:, None]
+        return cells
 
     def _predict(self, dt: float) -> None:
         """Move each cell's probability, then blur it along each source of noise."""
-        after = pointwise.moved(
-            self.model, self._matrices, self._centres, dt, self._control[:, None]
-        )
-        first = np.array([axis[0] for axis in self.axes])[:, None]
-        modes = ["wrap" if k in self.model.motion.angles else "constant" for k in range(len(first))]
-        chances = _deposit(
-            (after - first) / self._cell[:, None], self._cells.weights, self._shape, modes
-        )
-        directions, variances = sources(self._noise)
-        for sigma in (directions * np.sqrt(variances)).T:
-            chances = _blur(chances, sigma / self._cell, modes)
+        model, control = self.model, self._control[:, None]
+        if self._places is None or len(control) or model.motion.function:
+            after = pointwise.moved(model, self._matrices, self._centres, dt, control)
+            self._places = self._on_plane(after - self._centres[:, :1])
+        chances = deposit(self._places, self._cells.weights, self._plane, self._wraps)
+        for bell in self._bells:
+            chances = blur(chances, bell, self._wraps)
         if (kept := chances.sum()) < 0.5:
             raise InputError(f"{1 - kept:.0%} of the belief moves off the grid; widen the axes")
-        self._set(chances, self.log_likelihood + float(np.log(kept)))
+        weights, total = log_of(chances.ravel() / kept), self.log_likelihood + math.log(kept)
+        self._cells = Particles(self._centres.T, weights, model.motion.angles, total)
 
     def _update(self, observation: Floats) -> None:
         fit = pointwise.log_fit(self.model, self._centres, observation, self._control)
@@ -148,50 +150,3 @@ def _axes(given: ArrayLike | list[Floats], model: Model) -> list[Floats]:
                 "an angle's cells must fill one turn: linspace(-π, π, n, endpoint=False)"
             )
     return axes
-
-
-def _deposit(places: Floats, mass: Floats, shape: tuple[int, ...], modes: list[str]) -> Floats:
-    """Share each mass among the cells round its place, which keeps its mean."""
-    corner, total = np.floor(places), np.zeros(np.prod(shape))
-    for offsets in product((0, 1), repeat=len(shape)):
-        cells = corner + np.array(offsets)[:, None]
-        shares = mass * (1 - np.abs(places - cells)).prod(axis=0)
-        for row, size, mode in zip(cells, shape, modes, strict=True):
-            shares *= mode == "wrap" or (row >= 0) & (row < size)
-        index = np.ravel_multi_index(tuple(cells.astype(int)), shape, mode="wrap")
-        total += np.bincount(index, shares, len(total))
-    return total.reshape(shape)
-
-
-def _blur(chances: Floats, sigma: Floats, modes: list[str]) -> Floats:
-    """Along one direction, whose standard deviation is given in cells.
-
-    The sum is direct: a Fourier transform's rounding would drown the tails, where surprises lie.
-    """
-    if not sigma.any():
-        return chances
-    kernel = _bell(tuple(sigma), 4 * max(chances.shape))
-    reach = np.array(kernel.shape) // 2
-    padded, blurred = chances, np.zeros(chances.shape)
-    for k, mode in enumerate(modes):
-        widths = [(reach[k], reach[k]) if j == k else (0, 0) for j in range(len(modes))]
-        padded = np.pad(padded, widths, "wrap") if mode == "wrap" else np.pad(padded, widths)
-    for tap in np.argwhere(kernel):
-        starts = zip(2 * reach - tap, chances.shape, strict=True)
-        blurred += kernel[tuple(tap)] * padded[tuple(slice(a, a + size) for a, size in starts)]
-    return blurred
-
-
-@lru_cache(4)
-def _bell(sigma: tuple[float, ...], widest: int) -> Floats:
-    """A normal curve along one direction, on cells. Steps of one length all use the same."""
-    longest = np.abs(sigma).max()
-    half = int(min(np.ceil(8 * longest), widest))
-    along = np.arange(-half, half + 1)
-    if longest < 0.7:  # samples of so narrow a bell would lose its variance
-        mass = np.where(along, longest**2 / 2 * (np.abs(along) == 1), 1 - longest**2)
-    else:
-        mass = np.exp(-((along / longest) ** 2) / 2) / (longest * np.sqrt(2 * np.pi))
-    reach = np.ceil(half * np.abs(sigma) / longest).astype(int)
-    places = np.outer(np.divide(sigma, longest), along) + reach[:, None]
-    return _deposit(places, mass, tuple(2 * reach + 1), ["constant"] * len(reach))

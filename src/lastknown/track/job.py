@@ -78,7 +78,7 @@ class Job(Record):
             )
             record.set(function=function.address, parameters=stage.parameters)
         if stage.angles:
-            record.set(angles=np.bincount(stage.angles, minlength=size))
+            record.set(angles=stage.is_angle)
 
     def set_steps(self, dts: Floats) -> None:
         matrices, noise = self.model.motion.over(dts)

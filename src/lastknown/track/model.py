@@ -71,6 +71,7 @@ class Motion:
         if len(self.control_noise) not in (0, steered):
             raise InputError(f"control_noise needs {steered} variances: one for each control")
         self.angles = checks.components(angles, n, "angles")
+        self.is_angle = _flags(self.angles, n)
         self.parameters = checks.numbers(parameters, "parameters").flatten()
 
     @classmethod
@@ -120,6 +121,7 @@ class Sensor:
         self.size = _size_of(noise) if self.matrices is None else self.matrices.shape[1]
         self.noise = _factors(noise, self.size, "R")
         self.angles = checks.components(angles, self.size, "a sensor's angles")
+        self.is_angle = _flags(self.angles, self.size)
         self.parameters = checks.numbers(parameters, "parameters").flatten()
         self.leading = leading
 
@@ -173,6 +175,12 @@ class LinearModel(Model):
     ) -> None:
         motion = Motion.linear(F, Q, steering=B) if callable(F) else Motion(F, Q, steering=B)
         super().__init__(motion, Sensor(H, R))
+
+
+def _flags(indices: tuple[int, ...], size: int) -> Floats:
+    flags = np.zeros(size)
+    flags[list(indices)] = 1
+    return flags
 
 
 def _matrices(value: ArrayLike, name: str) -> Floats:

@@ -70,14 +70,6 @@ class ExtendedFilter(Filter):
         return covariance_of(self._factor)
 
     @property
-    def factor(self) -> Floats:
-        return self._factor.copy()
-
-    @property
-    def belief(self) -> Gaussian:
-        return Gaussian(self._mean, self.covariance)
-
-    @property
     def log_likelihood(self) -> float:
         return float(self._total[0])
 
@@ -90,9 +82,6 @@ class ExtendedFilter(Filter):
     def rejected(self) -> Bools:
         """For each sensor, whether the gate left out its last reading."""
         return self._rejected > 0
-
-    def restart(self, mean: Floats, factor: Floats) -> None:
-        self._mean[:], self._factor[:] = mean, factor
 
     def step(self, observation: Any, dt: float = 1.0, control: ArrayLike | None = None) -> None:
         # The usual call makes no array, since one would cost more than all the arithmetic.
@@ -112,6 +101,9 @@ class ExtendedFilter(Filter):
         if self._kernel(self._address, _BOTH) >= 0:
             raise self._job.failure(self._observation, "")
         return None
+
+    def _moments(self) -> tuple[Floats, Floats]:
+        return self.mean, self.covariance
 
     def _prepare(self, dt: float) -> None:
         self._job.set_steps(np.full(1, dt))

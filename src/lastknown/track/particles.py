@@ -45,7 +45,7 @@ class Particles:
         if not np.isfinite(total):
             raise InputError("no particle could have given that observation")
         log_weights -= total
-        return replace(self, log_weights=log_weights, log_likelihood=self.log_likelihood + total)
+        return Particles(self.states, log_weights, self.angles, self.log_likelihood + total)
 
     def resample(self, random: np.random.Generator, count: int | None = None) -> "Particles":
         """Equally weighted copies, as many as before unless `count` says otherwise."""
@@ -53,11 +53,15 @@ class Particles:
         even = Particles.even(self.states[chosen], self.angles)
         return replace(even, log_likelihood=self.log_likelihood)
 
-    def gaussian(self) -> Gaussian:
+    def moments(self) -> tuple[Floats, Floats]:
         """The mean and covariance. Angles are averaged round the circle."""
-        weights, angles = self.weights, list(self.angles)
+        weights = self.weights
         mean = weights @ self.states
-        mean[angles] = np.angle(weights @ np.exp(1j * self.states[:, angles]))
         offsets = self.states - mean
-        offsets[:, angles] = wrap(offsets[:, angles])
-        return Gaussian(mean, (offsets.T * weights) @ offsets)
+        for angle in self.angles:
+            mean[angle] = np.angle(weights @ np.exp(1j * self.states[:, angle]))
+            offsets[:, angle] = wrap(self.states[:, angle] - mean[angle])
+        return mean, (offsets.T * weights) @ offsets
+
+    def gaussian(self) -> Gaussian:
+        return Gaussian(*self.moments())

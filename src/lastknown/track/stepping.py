@@ -1,7 +1,7 @@
 """What every filter that runs a step at a time has in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from math import isclose, isnan, nan
 from typing import Any, TypeVar, Unpack
 
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lastknown.arrays import Floats
-from lastknown.errors import InputError, within
+from lastknown.errors import InputError
 from lastknown.track import checks
 from lastknown.track.gaussian import Gaussian
 from lastknown.track.model import Model
@@ -29,13 +29,17 @@ class Filter(ABC):
         self._dt = nan  # which equals nothing
 
     @property
-    @abstractmethod
-    def belief(self) -> Gaussian: ...
+    def belief(self) -> Gaussian:
+        return Gaussian(*self._moments())
 
     @property
     @abstractmethod
     def log_likelihood(self) -> float:
         """Of all the observations so far."""
+
+    @abstractmethod
+    def _moments(self) -> tuple[Floats, Floats]:
+        """The mean and covariance, as new arrays."""
 
     @abstractmethod
     def _prepare(self, dt: float) -> None:
@@ -70,6 +74,9 @@ class Filter(ABC):
 
     def _set_step(self, dt: float, control: ArrayLike | None) -> None:
         self._set_control(() if control is None else control)
+        self._set_dt(dt)
+
+    def _set_dt(self, dt: float) -> None:
         if dt != self._dt:
             checks.positive(dt, "dt", or_zero=True)
             changed = not (isnan(self._dt) or isclose(dt, self._dt, rel_tol=1e-4))
@@ -92,6 +99,20 @@ class Filter(ABC):
             raise InputError("the observation is infinite; mark what is missing with NaN")
         return row
 
+    def _through(self, rows: Floats, dts: Floats, controls: Floats) -> Iterator[None]:
+        """`step` on each row of a series that has been checked as a whole."""
+        infinite = set(np.nonzero(np.isinf(rows))[0])
+        for t, dt in enumerate(np.broadcast_to(dts, len(rows)).tolist()):
+            self._control[:] = controls[t]
+            try:
+                if t:
+                    self._set_dt(dt)
+                    self._predict(dt)
+                self._update(self._row(rows[t]) if t in infinite else rows[t])
+            except InputError as error:
+                raise InputError(f"step {t}: {error}") from None
+            yield
+
 
 def run_steps(
     model: Model,
@@ -111,12 +132,9 @@ def run_steps(
         )
     for index in range(len(series.observations)):
         (rows,), (dts,), (controls,), _ = series.one(index)
-        current, kept = start(prior_of(prior, index)), []
-        for t, dt in enumerate(np.broadcast_to(dts, len(rows)).tolist()):
-            with within(f"step {t}"):
-                current.step(rows[t], dt, controls[t])
-            belief = current.belief
-            kept.append((belief.mean, belief.covariance, *extras(current)))
+        current = start(prior_of(prior, index))
+        steps = current._through(rows, dts, controls)
+        kept = [(*current._moments(), *extras(current)) for _ in steps]
         means, covariances, *rest = map(np.array, zip(*kept, strict=True))
         runs.append(kind(means, covariances, current.log_likelihood, *rest))
     return kind.stacked(runs) if series.many else runs[0]

@@ -179,17 +179,23 @@ def sense(sensor: Any, shape: Shape, t: int, factor: Array, m: int, work: Work, 
 
 
 @part
-def decorrelate(
-    noise: Array, bends: int, reading: Array, n: int, m: int, work: Work, out: Gains
-) -> None:
-    """Factor the noise of the readings that are present, and mix their slopes to match."""
-    append(noise, m, work.spread, work.weights, 0, bends)
+def factor_present(noise: Array, bends: int, reading: Array, m: int, room: Any, out: Array) -> None:
+    """Factor the noise of the readings that are present, with the spread's first columns added."""
+    spread, weights, scaled = room
+    append(noise, m, spread, weights, 0, bends)
     for i in range(m):
         if np.isnan(reading[i]):
             for k in range(bends + m):
-                work.spread[i, k] = 0.0
-    terms = bends + m
-    triangulate(work.spread, work.weights, (0, m), terms, ROUNDING**2, work.scaled, out.noise, True)
+                spread[i, k] = 0.0
+    triangulate(spread, weights, (0, m), bends + m, ROUNDING**2, scaled, out, True)
+
+
+@part
+def decorrelate(
+    noise: Array, bends: int, reading: Array, n: int, m: int, work: Work, out: Gains
+) -> None:
+    """Mix the slopes of the readings that are present, so that their noises are independent."""
+    factor_present(noise, bends, reading, m, (work.spread, work.weights, work.scaled), out.noise)
     for done in range(m):
         i = m - 1 - done
         for j in range(0 if np.isnan(reading[i]) else i):
