@@ -20,6 +20,7 @@ from lastknown.formats.yaml_document import read_document
 from lastknown.report import exports
 from lastknown.report import rehearsal as rehearsal_report
 from lastknown.report import search_summary as summary
+from lastknown.report.style import save_figure
 from lastknown.search.planning.planner import plan
 from lastknown.search.planning.unit import Unit
 from lastknown.search.rehearsal import Play, rehearse, schedule, strategies
@@ -203,7 +204,6 @@ class Rehearsal:
         return rehearsal_report.rehearsal_figure(self.name, self.plays)
 
     def save(self, path: str | PathLike[str]) -> None:
-        from lastknown.report.style import save_figure
 
         format_of(Path(path), self.FORMATS)
         save_figure(self.plot(), Path(path))

@@ -81,6 +81,6 @@ def test_graph(cli):
     )
     assert (status, json.loads(out)["chi2"]) == (0, pytest.approx(2))
     assert read_graph("b.g2o").nodes == pytest.approx(np.array([(0, 0, 0), (2, 0, 0), (2, 4, 0)]))
-    assert Path("b.csv").read_text().splitlines()[2].startswith("1,pose,2,0,0,0.5,")
+    assert Path("b.csv").read_text().splitlines()[2].startswith("1,pose,2.0,0.0,0.0,0.5,")
     assert "is an input" in cli("graph", "a.g2o", "--out", "a.g2o")[2]
     assert Path("a.g2o").read_text() == text

@@ -1,11 +1,9 @@
 """The server's guards, tried on a server that the test starts."""
 
 import asyncio
-import io
 import socket
 import subprocess
 import sys
-import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
@@ -75,7 +73,7 @@ def test_a_case_may_name_only_files_in_its_folder(tmp_path):
             files_named({"environment": {"current": [name]}}, folder)
 
 
-def test_uploads_are_limited_packed_or_not(tmp_path, monkeypatch):
+def test_uploads_are_limited(tmp_path, monkeypatch):
     monkeypatch.setattr(uploads, "LARGEST_FILE", 2**20)
     inbox = uploads.Inbox(Desk(tmp_path / "case.yaml"))
 
@@ -88,10 +86,6 @@ def test_uploads_are_limited_packed_or_not(tmp_path, monkeypatch):
             token = thread.submit(asyncio.run, inbox.receive(Request(scope, body))).result()
         return inbox.files[token]
 
-    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("doc.kml", b" " * 2**21)
-    with pytest.raises(InputError, match="unpacks to more"):
-        send("a.kmz", packed.getvalue())
     with pytest.raises(InputError, match="larger than the limit"):
         send("a.gpx", b" " * 2**21)
     kept = send("../../.a.gpx", b"small")

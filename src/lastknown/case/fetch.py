@@ -20,7 +20,7 @@ from lastknown.case.fetch_area import (
     starts,
     wide_area,
 )
-from lastknown.case.text_edit import value_at
+from lastknown.case.text_edit import as_typed, value_at
 from lastknown.earth.field import Field, blank_field, overlaid, velocity_at
 from lastknown.earth.geodesy import Window, degree_lengths
 from lastknown.earth.model_grid import Lattice, extend_to_shore
@@ -210,7 +210,7 @@ def _name_in_case(path: Path, files: list[dict[str, Any]]) -> list[str]:
         }:
             changes.append((("environment", what), names))
             if stated:
-                notes.append(f"The case's {what} was: {_as_typed(stated)}")
+                notes.append(f"The case's {what} was: {as_typed(stated)}")
     if changes:
         edit(path, lambda _: changes, lambda case: case.environment)
     return notes
@@ -219,9 +219,3 @@ def _name_in_case(path: Path, files: list[dict[str, Any]]) -> list[str]:
 def _named_files(case: CaseFile, what: str) -> list[Path]:
     source = getattr(case.entry.environment, what)
     return [f for each in getattr(source, "sources", [source]) for f in getattr(each, "file", [])]
-
-
-def _as_typed(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{key}: {_as_typed(item)}" for key, item in value.items()) + "}"
-    return f"[{', '.join(map(_as_typed, value))}]" if isinstance(value, list) else str(value)

@@ -184,3 +184,10 @@ def _flow(value: Any) -> str:
 def _scalar(text: str, in_flow: bool) -> str:
     plain = re.fullmatch(r"-?\w[\w .%°/+,()-]*(:\d[\w .+-]*)*", text)
     return text if plain and not (in_flow and "," in text) else json.dumps(text, ensure_ascii=False)
+
+
+def as_typed(value: Any) -> str:
+    """On one line, for a message."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}: {as_typed(item)}" for key, item in value.items()) + "}"
+    return f"[{', '.join(map(as_typed, value))}]" if isinstance(value, list) else str(value)

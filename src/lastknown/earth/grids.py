@@ -1,6 +1,7 @@
 """UTM, and the grid references of MGRS and USNG, which are the same thing on WGS 84."""
 
 import re
+from math import remainder
 
 from lastknown.errors import InputError
 
@@ -27,7 +28,7 @@ def format_usng(lat: float, lon: float) -> str:
     """To the metre. A reference names the square that holds the place, so digits are cut off."""
     from pygeodesy import toUtmUps8
 
-    return str(toUtmUps8(float(lat), float((lon + 180) % 360 - 180)).toMgrs().toStr(sep=" "))
+    return str(toUtmUps8(float(lat), remainder(lon, 360)).toMgrs().toStr(sep=" "))
 
 
 def _from_reference(zone: str, square: str, east: str, north: str) -> tuple[float, float]:

@@ -11,9 +11,7 @@ from lastknown.earth.units import HOUR, format_duration
 from lastknown.formats.features import Feature, line_of, parts_of
 from lastknown.report.orders import Orders
 from lastknown.report.search_summary import describe_pattern
-
-# The charts' colours, without the time it takes to load them with Matplotlib.
-COLOURS = ("#0072b2", "#009e73", "#7a3b9c", "#1b2733", "#56b4e9", "#cc79a7")
+from lastknown.report.style import SERIES
 
 
 def tracks(everyone: list[Orders]) -> list[Track]:
@@ -34,7 +32,7 @@ def _edges(shape: shapely.Geometry) -> list[Track]:
 def features(everyone: list[Orders]) -> list[Feature]:
     found: list[Feature] = []
     for number, orders in enumerate(everyone):
-        style = {"unit": orders.name, "stroke": COLOURS[number % len(COLOURS)]}
+        style = {"unit": orders.name, "stroke": SERIES[number % len(SERIES)]}
         if track := orders.tasking.track:
             start, end = map(format_iso, track.period)
             told = "\n".join(map(describe_pattern, orders.patterns))

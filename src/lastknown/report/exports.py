@@ -20,6 +20,7 @@ from lastknown.formats.table import write_table
 from lastknown.report import crew_files
 from lastknown.report.drone_missions import missions
 from lastknown.report.orders import Orders, orders_of
+from lastknown.report.style import save_figure
 from lastknown.search.results import ScoredPlan, Snapshot
 
 RASTERS = (".tif", ".tiff")
@@ -40,7 +41,6 @@ def save_belief(case: CaseFile, snapshot: Snapshot, path: Path) -> None:
         _save_raster(snapshot, path)
     else:
         from lastknown.report.search_figures import belief_figure
-        from lastknown.report.style import save_figure
 
         save_figure(belief_figure(case, snapshot), path)
 
@@ -65,7 +65,6 @@ def save_plan(case: CaseFile, plan: ScoredPlan, path: Path) -> None:
         write_briefing(case, plan, path)
     else:
         from lastknown.report.search_figures import plan_figure
-        from lastknown.report.style import save_figure
 
         save_figure(plan_figure(case, plan), path)
 

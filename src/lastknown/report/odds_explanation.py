@@ -15,6 +15,7 @@ from lastknown.odds import Diagnosis, Forecast, Generalisation, Rate, Weighing
 from lastknown.report import odds_diagnosis as diagnosis
 from lastknown.report import odds_estimates as estimates
 from lastknown.report import odds_weighing as weighing
+from lastknown.report.style import house_style, save_figure
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -92,12 +93,9 @@ class Explanation:
 
             write_table(path, self.telling.to_table(self.result))
         else:
-            from lastknown.report.style import save_figure
-
             save_figure(self.plot(), path)
 
     def _repr_html_(self) -> str:
-        from lastknown.report.style import house_style
 
         picture = io.BytesIO()
         with house_style():

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lastknown.earth.units import format_chance
+from lastknown.report.style import FAINT, INK, SERIES, house_style
 from lastknown.report.text import columns
 from lastknown.search.rehearsal import Play
 
@@ -51,8 +52,6 @@ def rehearsal_data(plays: list[Play]) -> dict[str, Any]:
 def rehearsal_figure(name: str, plays: list[Play]) -> "Figure":
     from matplotlib.figure import Figure
 
-    from lastknown.report.style import house_style
-
     with house_style():
         figure = Figure((8.5, 5.2), layout="constrained")
         figure.suptitle(name, x=0.01, ha="left", size=14, weight="bold")
@@ -61,7 +60,6 @@ def rehearsal_figure(name: str, plays: list[Play]) -> "Figure":
 
 
 def draw_plays(axes: "Axes", plays: list[Play]) -> None:
-    from lastknown.report.style import FAINT, INK, SERIES
 
     few_days = len(plays[0].days) <= 12
     for play, colour, dashes in zip(plays, SERIES, ("-", "--", "-.", ":"), strict=False):

@@ -8,10 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from lastknown.formats.files import PICTURES, format_of, write_text
+from lastknown.formats.files import PICTURES, format_of
 from lastknown.formats.g2o import write_graph
 from lastknown.formats.ros_map import write_map
+from lastknown.formats.table import write_table
 from lastknown.formats.tum import write_tum
+from lastknown.report.style import save_figure
 from lastknown.report.text import columns
 from lastknown.slam import Localization, Mapping, OccupancyMap, Solution
 from lastknown.slam.scan import LaserLog
@@ -56,7 +58,6 @@ class MappingReport:
             write_map(path, self.grid)
         else:
             from lastknown.report.slam_figures import mapping_figure
-            from lastknown.report.style import save_figure
 
             save_figure(mapping_figure(self.mapping, self.grid, self.name), path)
 
@@ -105,14 +106,11 @@ class LocalizationReport:
         if suffix == ".tum":  # which has no way to mark a guess
             write_tum(path, run.times[run.states == "found"], run.poses[run.states == "found"])
         elif suffix == ".csv":
-            head = "time (s),state,x (m),y (m),heading (deg),"
-            head += "x sigma (m),y sigma (m),heading sigma (deg)\n"
-            rows = zip(run.times, run.states, self._table().round(4).tolist(), strict=True)
-            lines = (f"{time:.6f},{state},{','.join(map(str, row))}\n" for time, state, row in rows)
-            write_text(path, head + "".join(lines))
+            names = "x (m),y (m),heading (deg),x sigma (m),y sigma (m),heading sigma (deg)"
+            values = dict(zip(names.split(","), self._table().round(4).T, strict=True))
+            write_table(path, {"time (s)": run.times.round(6), "state": run.states, **values})
         else:
             from lastknown.report.slam_figures import localization_figure, save_animation
-            from lastknown.report.style import save_figure
 
             if suffix == ".gif":
                 save_animation(run, self.grid, self.name, path)
@@ -156,15 +154,13 @@ class GraphReport:
         if suffix == ".g2o":
             write_graph(path, graph.without(self.solution.rejected))
         elif suffix == ".csv":
-            head = "id,kind,x (m),y (m),heading (rad),xx,xy,xh,yy,yh,hh\n"
-            values = np.hstack([graph.nodes, self.solution.covariances[:, *np.triu_indices(3)]])
+            names = ("x (m)", "y (m)", "heading (rad)", "xx", "xy", "xh", "yy", "yh", "hh")
+            numbers = np.hstack([graph.nodes, self.solution.covariances[:, *np.triu_indices(3)]])
+            values = dict(zip(names, numbers.T, strict=True))
             kinds = np.where(graph.landmarks, "landmark", "pose")
-            rows = zip(graph.names, kinds, values.tolist(), strict=True)
-            lines = (f"{n},{kind},{','.join(f'{v:.10g}' for v in row)}\n" for n, kind, row in rows)
-            write_text(path, head + "".join(lines))
+            write_table(path, {"id": graph.names, "kind": kinds, **values})
         else:
             from lastknown.report.slam_figures import graph_figure
-            from lastknown.report.style import save_figure
 
             title = f"{self.name}: chi² {self.solution.chi2:,.2f}"
             save_figure(graph_figure(self.solution, title), path)

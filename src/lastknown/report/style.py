@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-
-import matplotlib
-from matplotlib.figure import Figure
+from typing import TYPE_CHECKING
 
 from lastknown.formats.files import replacing
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 INK, FAINT, SEA, LAND, SHORE = "#1b2733", "#66727f", "#f4f8fb", "#ddd8c8", "#7d7866"
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
@@ -24,6 +25,8 @@ SERIES = [BLUE, GREEN, "#7a3b9c", INK, SKY, PINK]
 
 @contextmanager
 def house_style() -> Iterator[None]:
+    import matplotlib  # slow to load, and the colours are wanted without it
+
     settings = {
         "font.size": 9,
         "text.color": INK,
@@ -40,6 +43,6 @@ def house_style() -> Iterator[None]:
         yield
 
 
-def save_figure(figure: Figure, path: Path) -> None:
+def save_figure(figure: "Figure", path: Path) -> None:
     with house_style(), replacing(path) as scratch:
         figure.savefig(scratch, dpi=140)

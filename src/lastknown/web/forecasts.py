@@ -6,7 +6,7 @@ from typing import Any
 
 from nicegui import ui
 
-from lastknown.case.text_edit import value_at
+from lastknown.case.text_edit import as_typed, value_at
 from lastknown.errors import InputError
 from lastknown.web.fields import moment
 from lastknown.web.form import Form
@@ -27,13 +27,7 @@ def section(side: Sidebar) -> None:
             with box("line"):
                 text(what.capitalize(), "name")
                 icon_button("edit", f"Edit the {what}", partial(_steady, side, what))
-            text(view.forcing.get(what) or _as_given(given) or "Not given", "caption")
-
-
-def _as_given(value: Any) -> str:
-    if isinstance(value, dict):
-        return ", ".join(f"{key} {_as_given(item)}" for key, item in value.items())
-    return ", ".join(map(_as_given, value)) if isinstance(value, list) else value or ""
+            text(view.forcing.get(what) or as_typed(given or "Not given"), "caption")
 
 
 def _steady(side: Sidebar, what: str) -> None:
@@ -43,7 +37,7 @@ def _steady(side: Sidebar, what: str) -> None:
 
     def build(form: Form) -> Submit:
         if given and not steady:
-            text(f"A steady {what} will take the place of {_as_given(given)}.", "caption")
+            text(f"A steady {what} will take the place of {as_typed(given)}.", "caption")
         read = form.group(given if steady else STEADY[what])
         return lambda: side.desk.set({location: read()}, seen)
 

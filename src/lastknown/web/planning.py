@@ -45,8 +45,7 @@ def plan_panel(side: Sidebar) -> None:
         button("Add area", lambda: _add_keep_out(side), icon="add")
     side.removable("keep_out", "Area")
     if len(view.entries("own_plan")) > len(view.own):
-        with heading("Your own patterns"):
-            pass
+        heading("Your own patterns")
         side.removable("own_plan", "Pattern", but=view.own.values())
 
 

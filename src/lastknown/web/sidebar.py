@@ -56,8 +56,7 @@ class Sidebar:
         self.home.visible, self.sheet.visible = False, True
         with self.sheet:
             with box("body"):
-                with heading(title):
-                    pass
+                heading(title)
                 submit = build(Form(lambda: self.desk.view.zone, self.chart, self.desk.view.near))
             complaint = text("", "complaint").props("role=alert")
 

@@ -36,8 +36,7 @@ def start_page(root: Path) -> None:
         with box("sheet"):
             _new_case(root)
         with box("sheet cases"):
-            with heading("Open a case"):
-                pass
+            heading("Open a case")
             text(f"In {root}", "caption")
             for path, name in (cases := cases_in(root)).items():
                 with ui.link(target=address_of(path, root)).classes("card"):

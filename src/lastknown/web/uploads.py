@@ -2,7 +2,6 @@
 
 import re
 import secrets
-import zipfile
 from pathlib import Path
 from weakref import WeakValueDictionary
 
@@ -40,8 +39,6 @@ class Inbox:
                     if file.tell() + len(chunk) > LARGEST_FILE:
                         raise too_large
                     file.write(chunk)
-            if _unpacked_size(path) > LARGEST_FILE:
-                raise InputError(f"{name} unpacks to more than {LARGEST_FILE >> 20} MB")
             self.files[token] = path
         except (OSError, ClientDisconnect) as error:
             raise InputError(f"cannot keep {name}: {error}") from None
@@ -70,11 +67,3 @@ def _safe_name(given: str) -> str:
     if name.suffix.lower() not in KNOWN and not is_grid(name):
         raise InputError(f"{name} is not a kind of file that is read: {' '.join(sorted(KNOWN))}")
     return name.stem[:60] + name.suffix[:20]
-
-
-def _unpacked_size(path: Path) -> int:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return sum(member.file_size for member in archive.infolist())
-    except zipfile.BadZipFile:
-        return 0

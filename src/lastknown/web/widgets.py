@@ -1,7 +1,6 @@
 """The few pieces that every panel is made of."""
 
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
@@ -47,12 +46,11 @@ def text(words: str, classes: str = "") -> ui.label:
     return ui.label(words).classes(classes)
 
 
-@contextmanager
-def heading(title: str) -> Iterator[None]:
+def heading(title: str) -> ui.element:
     """Buttons made inside stand at its right."""
-    with box("heading"):
+    with box("heading") as row:
         text(title, "title").props("role=heading aria-level=2")
-        yield
+    return row
 
 
 def bar(share: float, classes: str = "") -> None:
