@@ -1,5 +1,6 @@
 """What every benchmark needs: the data, a peer in its own environment, and timers."""
 
+import compileall
 import os
 import platform
 import subprocess
@@ -13,6 +14,9 @@ from typing import NamedTuple
 
 HERE = Path(__file__).parent
 LASTKNOWN = [sys.executable, "-m", "lastknown"]
+
+# pip does this for an installed package, and so for the peers; a checkout may lack it.
+compileall.compile_dir(HERE.parent / "src", quiet=2)
 
 
 def data_folder() -> Path:

@@ -13,6 +13,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from threadpoolctl import ThreadpoolController
 
 from lastknown import progress
@@ -41,8 +42,10 @@ class _MendingCache(FunctionCache):  # type: ignore[misc]
         return super()._index_key(signature, codegen), *self._sources
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        # Numba would first load its whole compiler, which takes longer than most commands' work.
+        rtsys.initialize(context)
         try:
-            return super().load_overload(signature, context)
+            return self._load_overload(signature, context)
         except Exception:
             with suppress(OSError):
                 self.flush()

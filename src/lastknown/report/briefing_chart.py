@@ -7,7 +7,6 @@ import shapely
 from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
-from scipy.ndimage import gaussian_filter
 
 from lastknown.case.build import CaseFile
 from lastknown.earth.geodesy import Window, unwrap
@@ -64,7 +63,9 @@ def _ground(chart: Chart, case: CaseFile) -> None:
     for segment in case.segments:
         chart.outline(segment.shape, "", color="0.3", lw=0.4)
     if elevation := elevation_of(case):
-        from lastknown.formats.geotiff import read_window  # GDAL is slow to load
+        from scipy.ndimage import gaussian_filter  # slow to load, as is GDAL
+
+        from lastknown.formats.geotiff import read_window
 
         west, south, east, north = chart.window
         heights = gaussian_filter(read_window(elevation, chart.window, 150), 1.5)

@@ -45,4 +45,6 @@ def house_style() -> Iterator[None]:
 
 def save_figure(figure: "Figure", path: Path) -> None:
     with house_style(), replacing(path) as scratch:
-        figure.savefig(scratch, dpi=140)
+        # Packing a PNG tightly would take as long as drawing it.
+        packing = {"pil_kwargs": {"compress_level": 2}} if path.suffix.lower() == ".png" else {}
+        figure.savefig(scratch, dpi=140, **packing)
