@@ -17,9 +17,8 @@ from lastknown.earth.track import Track
 from lastknown.errors import InputError
 from lastknown.formats.files import PICTURES, format_of
 from lastknown.formats.yaml_document import read_document
-from lastknown.report import exports
+from lastknown.report import belief_summary, exports, plan_summary
 from lastknown.report import rehearsal as rehearsal_report
-from lastknown.report import search_summary as summary
 from lastknown.report.style import save_figure
 from lastknown.search.planning.planner import plan
 from lastknown.search.planning.unit import Unit
@@ -143,10 +142,10 @@ class Belief:
         exports.save_belief(self.case, self.snapshot, Path(path))
 
     def to_dict(self) -> dict[str, Any]:
-        return summary.belief_data(self.case, self.snapshot)
+        return belief_summary.belief_data(self.case, self.snapshot)
 
     def __repr__(self) -> str:
-        return summary.belief_summary(self.case, self.snapshot)
+        return belief_summary.belief_summary(self.case, self.snapshot)
 
 
 @dataclass(frozen=True, repr=False)
@@ -186,10 +185,10 @@ class Plan:
         exports.save_plan(self.case, self.scored, Path(path))
 
     def to_dict(self) -> dict[str, Any]:
-        return summary.plan_data(self.case, self.scored)
+        return plan_summary.plan_data(self.case, self.scored)
 
     def __repr__(self) -> str:
-        return summary.plan_summary(self.case, self.scored)
+        return plan_summary.plan_summary(self.case, self.scored)
 
 
 @dataclass(frozen=True, repr=False)
@@ -204,7 +203,6 @@ class Rehearsal:
         return rehearsal_report.rehearsal_figure(self.name, self.plays)
 
     def save(self, path: str | PathLike[str]) -> None:
-
         format_of(Path(path), self.FORMATS)
         save_figure(self.plot(), Path(path))
 

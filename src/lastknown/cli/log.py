@@ -13,7 +13,7 @@ from lastknown.case.edit import add_evidence, set_retraction, set_value
 from lastknown.case.values import NO
 from lastknown.cli.terminal import Json
 from lastknown.errors import InputError, suggestion
-from lastknown.report.search_summary import change_summary, evidence_summary
+from lastknown.report.belief_summary import change_summary, evidence_summary
 
 
 @Parameter(name="*", group="Sensor, for a track")

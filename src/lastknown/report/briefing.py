@@ -17,7 +17,7 @@ from lastknown.earth.grids import format_usng
 from lastknown.earth.times import Period, format_time
 from lastknown.earth.units import format_area, format_chance
 from lastknown.formats.files import write_bytes
-from lastknown.report import search_summary as summary
+from lastknown.report import belief_summary, plan_summary
 from lastknown.report.briefing_chart import unit_figure
 from lastknown.report.briefing_sheet import sheet, task_in_brief
 from lastknown.report.orders import Orders, orders_of
@@ -81,11 +81,11 @@ def _front(case: CaseFile, plan: ScoredPlan, everyone: list[Orders]) -> dict[str
             Period(min(each.start for each in periods), max(each.end for each in periods))
         ),
         "situation": situation,
-        "scenarios": summary.scenario_rows(case, snapshot),
-        "evidence": summary.evidence_rows(case, snapshot),
-        "assumptions": summary.assumption_rows(case),
-        "notes": summary.notes(case, snapshot),
-        "plan": summary.plan_facts(plan),
+        "scenarios": belief_summary.scenario_rows(case, snapshot),
+        "evidence": belief_summary.evidence_rows(case, snapshot),
+        "assumptions": belief_summary.assumption_rows(case),
+        "notes": belief_summary.notes(case, snapshot),
+        "plan": plan_summary.plan_facts(plan),
         "units": [("Unit", "On scene", "Task", "Adds"), *units],
     }
 

@@ -10,7 +10,7 @@ from lastknown.earth.track import Track
 from lastknown.earth.units import HOUR, format_duration
 from lastknown.formats.features import Feature, line_of, parts_of
 from lastknown.report.orders import Orders
-from lastknown.report.search_summary import describe_pattern
+from lastknown.report.plan_summary import describe_pattern
 from lastknown.report.style import SERIES
 
 

@@ -17,8 +17,8 @@ from lastknown.earth.positions import Position, wrap
 from lastknown.earth.times import format_time
 from lastknown.earth.track import Track
 from lastknown.earth.units import NM, format_chance
+from lastknown.report.belief_summary import heading
 from lastknown.report.chart import COVER, GAMMA, HALO, HEAT, Chart, densest_shown, fitted
-from lastknown.report.search_summary import heading
 from lastknown.report.style import BLUE, FAINT, GREEN, INK, SERIES, house_style
 from lastknown.search.detection.curves import sweep_pods
 from lastknown.search.detection.sensor import Sensor

@@ -4,6 +4,8 @@ import shutil
 import textwrap
 from collections.abc import Sequence
 
+Rows = list[tuple[str, ...]]
+
 
 def columns(rows: Sequence[Sequence[str]]) -> str:
     """Indented and aligned. The last column wraps to the terminal."""
@@ -16,3 +18,7 @@ def columns(rows: Sequence[Sequence[str]]) -> str:
         )
         lines.append((head + f"\n{' ' * len(head)}".join(wrapped)).rstrip())
     return "\n".join(lines)
+
+
+def paragraphs(parts: Sequence[str]) -> str:
+    return "\n\n".join(filter(None, parts))

@@ -8,7 +8,7 @@ from nicegui import ui
 from lastknown.earth.positions import Position
 from lastknown.earth.times import format_time
 from lastknown.earth.units import format_chance
-from lastknown.report.search_summary import describe_pattern
+from lastknown.report.plan_summary import describe_pattern
 from lastknown.search.planning.planner import Tasking
 from lastknown.search.results import ScoredPlan
 from lastknown.web import downloads, sorties

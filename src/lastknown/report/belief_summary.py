@@ -1,33 +1,23 @@
-"""A belief or a plan in a few lines for a tired reader, and as data for a program."""
+"""A belief in a few lines for a tired reader, and as data for a program."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from lastknown.case.build import CaseFile
-from lastknown.earth.geodesy import bearing_of
 from lastknown.earth.positions import wrap
 from lastknown.earth.sun import describe_daylight
 from lastknown.earth.times import format_iso, format_time
 from lastknown.earth.units import (
-    KNOT,
     format_area,
-    format_bearing,
     format_chance,
-    format_duration,
     format_length,
 )
-from lastknown.report.text import columns
+from lastknown.report.text import Rows, columns, paragraphs
 from lastknown.search.motion.drift import Drift
-from lastknown.search.planning.planner import Tasking
-from lastknown.search.planning.sorties import Pattern
-from lastknown.search.results import Outcome, ScoredPlan, Snapshot
+from lastknown.search.results import Snapshot
 
 FEW_PARTICLES = 1000
-
-
-Rows = list[tuple[str, ...]]
 
 
 def heading(case: CaseFile, snapshot: Snapshot) -> str:
@@ -59,7 +49,7 @@ def belief_summary(case: CaseFile, snapshot: Snapshot) -> str:
     ]
     tables += [evidence_rows(case, snapshot), assumption_rows(case)]
     title = f"{case.name}: {heading(case, snapshot)}"
-    return _paragraphs([title, *map(columns, tables), _notes(case, snapshot)])
+    return paragraphs([title, *map(columns, tables), note_lines(case, snapshot)])
 
 
 def scenario_rows(case: CaseFile, snapshot: Snapshot) -> Rows:
@@ -128,7 +118,7 @@ def change_summary(case: CaseFile, before: Snapshot | None, after: Snapshot) -> 
     ]:
         rows.append((name, format_chance(was) if before else "", format_chance(now)))
     tables = evidence_rows(case, after), rows, doubt_rows(after)
-    return _paragraphs([*map(columns, tables), _notes(case, after)])
+    return paragraphs([*map(columns, tables), note_lines(case, after)])
 
 
 def assumption_rows(case: CaseFile) -> Rows:
@@ -176,7 +166,7 @@ def notes(case: CaseFile, snapshot: Snapshot) -> list[str]:
     return found
 
 
-def _notes(case: CaseFile, snapshot: Snapshot) -> str:
+def note_lines(case: CaseFile, snapshot: Snapshot) -> str:
     return columns([("Note", note) for note in notes(case, snapshot)])
 
 
@@ -201,90 +191,3 @@ def belief_data(case: CaseFile, snapshot: Snapshot) -> dict[str, Any]:
         "effective_particles": posterior.effective_particles,
         "notes": notes(case, snapshot),
     }
-
-
-def plan_facts(plan: ScoredPlan) -> Rows:
-    outcome, before = plan.outcome, plan.snapshot.posterior.pos
-    limit = f"{format_chance(plan.proposal.ideal.pos)} if the effort could be spread freely"
-    facts: Rows = [
-        ("POS", f"{format_chance(outcome.pos)}: the chance that this plan finds it"),
-        ("Limit", f"{limit}; the plan reaches {plan.share_of_ideal:.0%} of that"),
-    ]
-    if outcome.alive is not None:
-        facts.insert(1, ("Found alive", format_chance(outcome.alive)))
-    if before:
-        facts.append(("With past searches", format_chance(before + (1 - before) * outcome.pos)))
-    if plan.own:
-        alive = "" if plan.own.alive is None else f", found alive {format_chance(plan.own.alive)}"
-        facts.append(("Your own plan", f"POS {format_chance(plan.own.pos)}{alive}"))
-    return facts
-
-
-def plan_summary(case: CaseFile, plan: ScoredPlan) -> str:
-    parts = [f"{case.name}: plan", columns(plan_facts(plan))]
-    parts += [_tasking(each, plan.added[each.unit.name]) for each in plan.proposal.taskings]
-    planned = {unit.name for unit in case.units_to_plan}
-    if past := [unit.name for unit in case.units if unit.name not in planned]:
-        parts.append(f"Not planned, as their sorties are past: {', '.join(past)}.")
-    return _paragraphs([*parts, columns(assumption_rows(case)), _notes(case, plan.snapshot)])
-
-
-def _tasking(tasking: Tasking, pos: float) -> str:
-    unit, track = tasking.unit, tasking.track
-    if tasking.why_idle:
-        return f"{unit.name} cannot help: {tasking.why_idle}."
-    rows = [("Sensor", unit.sensor.description)]
-    if track:
-        effort = f"{format_length(track.length)} at {unit.speed / KNOT:.3g} kt"
-        rows.insert(
-            0, ("Searches", f"{track.period} ({format_duration(track.period.duration)}): {effort}")
-        )
-    rows += [(f"Pattern {n}", describe_pattern(each)) for n, each in enumerate(tasking.patterns, 1)]
-    for visit in tasking.assignments:
-        time = (
-            f"{format_duration(visit.period.duration)} from {format_time(visit.period.start)[11:]}"
-        )
-        rows.append((f"Segment {visit.name}", f"{time}, POD {visit.pod:.0%}"))
-    more = f"one more hour would add {format_chance(tasking.extra_hour)}"
-    return f"{unit.name} adds {format_chance(pos)}; {more}\n{columns(rows)}"
-
-
-def describe_pattern(pattern: Pattern) -> str:
-    begin = f"{pattern.name} from {pattern.start} at {format_time(pattern.time)[11:]}"
-    first = f"{format_length(pattern.leg_length)} on {format_bearing(pattern.course)}"
-    turn = f"then turn {'right' if pattern.turns_right else 'left'}"
-    legs = f"{pattern.legs} legs, the first {first} {turn}" if pattern.legs > 1 else first
-    if pattern.legs > 1 and pattern.name not in ("sector", "free"):
-        legs += f", spacing {format_length(pattern.spacing)}"
-    if (drift := abs(pattern.drift) / KNOT) >= 0.05:
-        toward = format_bearing(bearing_of(pattern.drift))
-        legs += f"; moves with the drift, {drift:.1f} kt toward {toward}"
-    return f"{begin}: {legs}"
-
-
-def plan_data(case: CaseFile, plan: ScoredPlan) -> dict[str, Any]:
-    def scores(outcome: Outcome) -> dict[str, float]:
-        return {"pos": outcome.pos} | ({} if outcome.alive is None else {"alive": outcome.alive})
-
-    assets = {
-        each.unit.name: {
-            "pos": plan.added[each.unit.name],
-            "extra_hour": each.extra_hour,
-            "track_m": each.track.length if each.track else 0.0,
-            "patterns": [describe_pattern(pattern) for pattern in each.patterns],
-            "segments": {
-                visit.name: {"hours": visit.hours, "pod": visit.pod} for visit in each.assignments
-            },
-            "cannot_help": each.why_idle or None,
-        }
-        for each in plan.proposal.taskings
-    }
-    limit = {"ideal_pos": plan.proposal.ideal.pos, "share_of_ideal": plan.share_of_ideal}
-    own = {"own_plan": scores(plan.own)} if plan.own else {}
-    return (
-        scores(plan.outcome) | limit | own | {"assets": assets, "notes": notes(case, plan.snapshot)}
-    )
-
-
-def _paragraphs(parts: Sequence[str]) -> str:
-    return "\n\n".join(filter(None, parts))
