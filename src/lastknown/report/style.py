@@ -45,6 +45,7 @@ def house_style() -> Iterator[None]:
 
 def save_figure(figure: "Figure", path: Path) -> None:
     with house_style(), replacing(path) as scratch:
-        # Packing a PNG tightly would take as long as drawing it.
-        packing = {"pil_kwargs": {"compress_level": 2}} if path.suffix.lower() == ".png" else {}
-        figure.savefig(scratch, dpi=140, **packing)
+        if path.suffix.lower() == ".png":  # packing it tightly would take as long as drawing it
+            figure.savefig(scratch, dpi=140, pil_kwargs={"compress_level": 2})
+        else:
+            figure.savefig(scratch, dpi=140)
