@@ -343,3 +343,29 @@ def test_real_logs(data, name, tracks, first_fix, timed):
 def test_real_files_that_are_not_one_sortie(data, name, cause):
     with pytest.raises(InputError, match=cause):
         read_track(data / "tracks" / name)
+
+
+def two_walkers(title):
+    rows = [
+        f"{name},{NOON + 60 * k + late},{lat},{-4 + way * k / 1000}\n"
+        for k in range(30)
+        for name, late, lat, way in (("Ann", 0, 50, 1), ("Bo", 23, 50.01, -1))
+    ]
+    return f"{title},time,lat,lon\n" + "".join(rows)
+
+
+@pytest.mark.parametrize("title", ["Unit ID", "Team Name", "individual-local-identifier"])
+def test_units_are_told_apart_however_they_are_typed(read, title):
+    tracks = read("t.csv", two_walkers(title).replace("Ann", " ANN", 3))
+    assert [(track.name, len(track.lat)) for track in tracks] == [("ANN", 30), ("Bo", 30)]
+
+
+def test_units_under_an_unknown_title_are_not_merged(read):
+    with pytest.raises(InputError, match="several units, told apart by 'who'"):
+        read("t.csv", two_walkers("who"))
+
+
+def test_one_misdated_row_does_not_become_the_last_fix(read):
+    rows = [f"{k},{NOON + 10 * k + 86_400 * (k == 9)},50,{k / 1000}\n" for k in range(20)]
+    (track,) = read("t.csv", "fix,time,lat,lon\n" + "".join(rows))
+    assert track.period == (NOON, NOON + 190)

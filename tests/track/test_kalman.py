@@ -184,7 +184,7 @@ def test_a_copy_or_a_refused_step_leaves_a_filter_alone(problem):
     for bad in ([1], 1.0, [1, 2, 3], np.ones(3), [np.inf, 0], "ab"):
         with pytest.raises(InputError, match="observation"):
             online.step(bad)
-    with pytest.raises(TypeError):
+    with pytest.raises(InputError, match="plain number"):
         track.KalmanFilter(online.model, prior).predict(None)
     with pytest.raises(InputError, match="steps vary"):
         online.step([1, 2], dt=2)

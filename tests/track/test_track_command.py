@@ -11,6 +11,7 @@ from lastknown.earth.geodesy import displace, heading, offset_between
 from lastknown.earth.times import format_iso
 from lastknown.earth.track import Track
 from lastknown.formats.tracks import read_tracks
+from lastknown.report.track_summary import TrackReport
 from lastknown.track.fixes import smooth_fixes
 
 TIMES = 1.7e9 + np.cumsum(np.random.default_rng(0).integers(5, 15, 200))
@@ -143,3 +144,28 @@ def test_the_demos_tell_their_stories(tmp_path):
     assert "the hunter is within" in story
     assert Image.open(tmp_path / "chase.gif").n_frames > 10
     assert {"landing.png", "road-2.png"} < {path.name for path in tmp_path.iterdir()}
+
+
+def test_a_long_forecast_follows_the_geodesic():
+    times = 1.7e9 + 60 * np.arange(300)
+    way = 250 * heading(300)
+    flight = smooth_fixes(logged(way * (times - times[0]), (51, 0), 3, times))
+    ahead = flight.forecast(np.array([10_800.0]))
+    truth = displace(51, 0, way * (times[-1] - times[0] + 10_800))
+    assert abs(offset_between(ahead.lat, ahead.lon, *truth)) < 3000
+    assert ahead.speed == pytest.approx(250, abs=0.3)
+
+
+def test_a_last_fix_that_leaps_is_offered_beside_the_track(cli):
+    write_log(track := logged(STRAIGHT + 900j * (np.arange(200) == 199), sigma=3))
+    (result,) = json.loads(cli("track", "log.csv", "--json", "--out", "t.yaml")[1])["objects"]
+    for state, fix in ((result["last"], -2), (result["doubtful_last_fix"], -1)):
+        assert abs(offset_between(state["lat"], state["lon"], track.lat[fix], track.lon[fix])) < 15
+    assert "if the last fix is right" in cli("track", "log.csv")[1]
+    scenarios = json.loads(cli("map", "t.yaml", "--json")[1])["scenarios"]
+    assert scenarios == pytest.approx({"Last sound fix": 0.5, "Doubtful last fix": 0.5})
+
+
+def test_tracks_of_one_name_that_run_at_once_are_not_merged():
+    report = TrackReport.of([logged(STRAIGHT), logged(-STRAIGHT)])
+    assert [one.fixes.name for one, _ in report.objects] == ["Skiff 1", "Skiff 2"]

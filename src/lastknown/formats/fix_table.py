@@ -1,30 +1,25 @@
 """Tables with a row for each fix: buoys, AIS, aircraft transponders, drone logs."""
 
+import re
 from datetime import tzinfo
 from pathlib import Path
 
 import numpy as np
 
-from lastknown.arrays import Bools, Floats, Ints
+from lastknown.arrays import Bools, Complexes, Floats, Ints
 from lastknown.earth.track import Track
+from lastknown.earth.units import HOUR
 from lastknown.errors import InputError
 from lastknown.formats.table import Table, read_table
 
+_UNITS = (
+    *("unit", "asset", "team", "mmsi", "icao24", "icao", "imei", "esn", "device", "buoy"),
+    *("drifter", "platform", "vehicle", "vessel", "boat", "ship", "aircraft", "drone", "tracker"),
+    *("beacon", "animal", "registration", "callsign"),
+)
 UNIT_NAMES = (
-    *("unit", "asset", "team", "mmsi", "icao24", "icao", "imei", "esn", "device", "device id"),
-    *("device name", "buoy", "buoy id", "drifter", "drifter id", "d number", "platform"),
-    *("platform id", "platform code", "vehicle", "vehicle id", "vessel", "vessel name"),
-    *(
-        "boat",
-        "ship",
-        "aircraft",
-        "drone",
-        "registration",
-        "callsign",
-        "track id",
-        "track fid",
-        "track name",
-    ),
+    *(f"{unit} {word}" for unit in _UNITS for word in ("", "id", "name", "number", "code")),
+    *("d number", "track id", "track fid", "track name", "individual local identifier"),
 )
 VAGUE_NAMES = ("id", "name")  # of a unit in one table, of a row in the next
 PIECE_NAMES = ("segment", "flight", "sortie", "track seg id")
@@ -38,11 +33,15 @@ def read_fix_table(path: Path, zone: tzinfo | None) -> list[Track]:
     table = read_table(path)
     lat, lon = table.positions()
     time = table.times(zone) if table.has_times else np.full(len(lat), np.nan)
-    if (quality := table.find(*QUALITY_NAMES)) is not None:
+    quality = table.find(*QUALITY_NAMES)
+    # A column called "fix" may only number the rows.
+    if quality is not None and table.texts(quality)[:9] != list("012345678"):
         lat = np.where([text.lower() in NO_FIX for text in table.texts(quality)], np.nan, lat)
         if np.isnan(lat).all():
             raise InputError(f"{path.name}: by its '{table.header[quality]}', no row has a fix")
-    names, unit = _labels(table, _unit_column(table))
+    if (column := _unit_column(table)) is None:
+        _refuse_interleaved(table, lat, lon, time)
+    names, unit = _labels(table, column)
     if "" in names and names[1:]:
         line = table.lines[np.argmax(unit == names.index(""))]
         raise InputError(f"{path.name}, line {line}: it does not say which unit it belongs to")
@@ -67,6 +66,28 @@ def _in_two_places(track: Track) -> bool:
     return bool((same_time & far).sum() > max(0.2 * len(far), 1))
 
 
+def _refuse_interleaved(table: Table, lat: Floats, lon: Floats, time: Floats) -> None:
+    """A log that darts to and fro, but is calm for each value of some column, is several logs."""
+    rows = np.flatnonzero(np.isfinite(lat + lon + time))
+    rows = rows[np.argsort(time[rows], kind="stable")]
+    places = lat[rows] + 1j * np.unwrap(lon[rows], period=360)
+    darting = np.abs(np.diff(places)).sum()
+    if len(rows) < 12 or darting <= 3 * np.abs(np.diff(places[::6])).sum():
+        return
+    for column, title in enumerate(table.header):
+        is_number = re.match(r"[-+]?\d", table.rows[0][column])
+        if is_number and not re.search(r"(?i)id\b|\bno\b|number|serial|tag", title):
+            continue
+        names, label = _labels(table, column)
+        order = np.argsort(label[rows], kind="stable")
+        calm = np.abs(np.diff(places[order]))[np.diff(label[rows][order]) == 0].sum()
+        if 4 * len(names) <= len(rows) and darting > 3 * calm:
+            raise InputError(
+                f"{table.name} seems to mix several units, told apart by '{title}'. If so, call "
+                "that column 'unit'; if not, delete it."
+            )
+
+
 def _unit_column(table: Table) -> int | None:
     for name in (*UNIT_NAMES, *VAGUE_NAMES):
         if (column := table.find(name)) is None:
@@ -81,12 +102,14 @@ def _labels(table: Table, column: int | None) -> tuple[list[str], Ints]:
     if column is None:
         return [""], np.zeros(len(table.lines), int)
     texts = table.texts(column)
-    numbers = {text: number for number, text in enumerate(dict.fromkeys(texts))}
-    return list(numbers), np.array([numbers[text] for text in texts])
+    names, numbers = dict[str, tuple[int, str]](), {}
+    for text in dict.fromkeys(texts):  # "Team A" and "team  a" are one
+        numbers[text], _ = names.setdefault(" ".join(text.casefold().split()), (len(names), text))
+    return [name for _, name in names.values()], np.array([numbers[text] for text in texts])
 
 
 def _track(name: str, lat: Floats, lon: Floats, time: Floats, piece: Ints) -> Track:
-    rows = np.arange(len(lat))
+    rows, time = np.arange(len(lat)), np.where(_misdated(lat + 1j * lon, time), np.nan, time)
     if len(timed := np.flatnonzero(np.isfinite(time))):
         # A row with no time stays beside the row above it.
         above = timed[np.maximum(np.searchsorted(timed, rows, side="right") - 1, 0)]
@@ -94,6 +117,19 @@ def _track(name: str, lat: Floats, lon: Floats, time: Floats, piece: Ints) -> Tr
         rows = rows[~_held(lat[rows], lon[rows], time[rows])]
     runs = np.split(rows, np.flatnonzero(np.diff(piece[rows], axis=0).any(axis=1)) + 1)
     return Track.chain(name, [Track.of_fixes(name, lat[run], lon[run], time[run]) for run in runs])
+
+
+def _misdated(places: Complexes, time: Floats) -> Bools:
+    """Single rows that belong between their neighbours by place, but are dated far from both."""
+    found = np.zeros(len(time), bool)
+    if len(time) >= 10:
+        spans, steps = np.abs(time[2:] - time[:-2]), np.abs(np.diff(time))
+        far = np.minimum(steps[1:], steps[:-1]) > np.maximum(30 * spans, HOUR / 2)
+        lengths = np.abs(np.diff(places))
+        on_way = lengths[1:] + lengths[:-1] <= 2 * np.abs(places[2:] - places[:-2])
+        shuffled = min((np.diff(time) > 0).mean(), (np.diff(time) < 0).mean()) > 0.15
+        found[1:-1] = far & on_way & ~shuffled
+    return found
 
 
 def _held(lat: Floats, lon: Floats, time: Floats) -> Bools:

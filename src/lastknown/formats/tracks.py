@@ -97,14 +97,14 @@ def read_track(path: Path, zone: tzinfo | None = None, unit: str | None = None) 
             f"{path.name} holds tracks with times ({_listed(timed)}) "
             f"and without ({_listed(untimed)}). {mend}"
         )
-    if _simultaneous(timed):
+    if simultaneous(timed):
         raise InputError(
             f"{path.name} holds tracks that run at the same time ({_listed(timed)}). {mend}"
         )
     return Track.chain(unit or path.stem, tracks)
 
 
-def _simultaneous(tracks: list[Track]) -> bool:
+def simultaneous(tracks: list[Track]) -> bool:
     # The middle of each piece's times, so that one wild time stamp does not stretch it.
     periods = sorted(
         tuple(np.nanquantile(piece.time, [0.05, 0.95]))

@@ -77,6 +77,9 @@ def _write_geojson(path: Path, objects: Objects) -> None:
             features.append((shapely.MultiLineString(lines), name | {"kind": "smoothed"}))
         last = records(one.states, slice(-1, None))[0]
         features.append((region(one.states, -1), name | {"kind": "last", "share": SHARE} | last))
+        if rival := one.rival:
+            doubtful = {"kind": "doubtful last fix", "share": SHARE} | records(rival)[0]
+            features.append((region(rival, 0), name | doubtful))
         for row, record in enumerate(records(forecast)):
             features.append(
                 (region(forecast, row), name | {"kind": "forecast", "share": SHARE} | record)
@@ -99,7 +102,8 @@ def _write_case(path: Path, objects: Objects) -> None:
         "object: stationary",
         "",
         "scenarios:",
-        _scenario("Last fix", one.states),
+        _scenario("Last sound fix" if one.rival else "Last fix", one.states),
+        *([_scenario("Doubtful last fix", one.rival)] if one.rival else []),
         "  # If it may have kept going, take the # from the lines below.",
         *(f"#{line}" for line in carried_on),
     ]

@@ -5,7 +5,7 @@ from itertools import cycle
 import numpy as np
 import shapely
 from matplotlib.axes import Axes
-from matplotlib.dates import ConciseDateFormatter
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 
 from lastknown.earth.geodesy import Window, unwrap
@@ -44,6 +44,7 @@ def track_figure(objects: Objects, ahead: float) -> Figure:
 
 def _window(objects: Objects) -> Window:
     lines = [np.column_stack([one.states.lon, one.states.lat]) for one, _ in objects]
+    lines += [np.column_stack([one.rival.lon, one.rival.lat]) for one, _ in objects if one.rival]
     if len(objects) <= MOST_NAMES:
         lines += [shapely.get_coordinates(region(forecast, -1)) for _, forecast in objects]
     lon, lat = np.vstack(lines).T
@@ -77,7 +78,7 @@ def _histories(panels: list[Axes], states: States) -> None:
     times = (states.time * 1000).astype("datetime64[ms]")
     speed, course, error = panels
     speed.plot(times, states.speed / KNOT, color=BLUE, lw=1)
-    speed.set(title="Speed (kt)", ylim=(0, None))
+    speed.set(title="Speed (kt)", ylim=(0, 1.15 * states.speed.max() / KNOT + 0.01))
     moving = states.speed > 0.05 * np.quantile(states.speed, 0.95)  # at rest there is no course
     course.plot(times[moving], states.course[moving], ".", color=BLUE, ms=2)
     course.set(title="Course (°T)", ylim=(0, 360), yticks=range(0, 361, 90))
@@ -85,6 +86,7 @@ def _histories(panels: list[Axes], states: States) -> None:
     error.set(title="Sigma of position (m)", ylim=(0, 1.2 * states.along.max()), xlabel="UTC")
     for panel in panels:
         panel.set(xlim=times[[0, -1]])
+        panel.xaxis.set_major_locator(AutoDateLocator(minticks=2, maxticks=6))  # type: ignore[no-untyped-call]
         formatter = ConciseDateFormatter(  # type: ignore[no-untyped-call]
             panel.xaxis.get_major_locator(), show_offset=panel is error
         )

@@ -13,6 +13,7 @@ from lastknown.earth.track import Track
 from lastknown.earth.units import DAY, KNOT, format_bearing, format_duration, format_length
 from lastknown.errors import InputError, suggestion
 from lastknown.formats.files import PICTURES, format_of
+from lastknown.formats.tracks import simultaneous
 from lastknown.report import track_exports
 from lastknown.report.style import save_figure
 from lastknown.report.text import columns
@@ -40,12 +41,10 @@ class TrackReport:
     def of(
         cls, tracks: list[Track], ahead: float | None = None, unit: str | None = None
     ) -> "TrackReport":
-        """Tracks with one name are one object."""
+        """Tracks with one name are one object, unless they run at the same time."""
         if ahead is not None and not 0 < ahead <= LONGEST_FORECAST:
             raise InputError("the forecast must be for more than 0 s and at most 30 days")
-        named: dict[str, list[Track]] = {}
-        for track in tracks:
-            named.setdefault(track.name, []).append(track)
+        named = _by_object(tracks)
         if unit is not None and unit not in named:
             hint = suggestion(unit, named) if len(named) <= 20 else "Leave it out for a list."
             raise InputError(f"there is no track called '{unit}'. {hint}")
@@ -84,6 +83,7 @@ class TrackReport:
                 "wild_fixes": int(one.wild.sum()),
                 "noise": {"fitted": one.fitted, **one.noise._asdict()},
                 "last": track_exports.records(one.states, slice(-1, None))[0],
+                "doubtful_last_fix": one.rival and track_exports.records(one.rival)[0],
                 "forecast": track_exports.records(forecast),
             }
             for one, forecast in self.objects
@@ -94,6 +94,8 @@ class TrackReport:
         lines = self._one(*self.objects[0]) if len(self.objects) == 1 else self._many()
         if not all(one.fitted for one, _ in self.objects):
             lines += f"\nWith fewer than {FEWEST} fixes the noise is assumed, not fitted."
+        if self.objects[1:] and (doubted := [o.fixes.name for o, _ in self.objects if o.rival]):
+            lines += f"\nThe last fix is left out as wild, but may be right: {', '.join(doubted)}"
         if self.skipped:
             lines += f"\nLeft out, for want of two timed fixes: {', '.join(self.skipped)}"
         return lines
@@ -110,6 +112,7 @@ class TrackReport:
             ),
             ("Last state", f"{_place(states)}, {_way(states)}"),
             ("", f"{SHARE:.0%} {_region(states)}"),
+            *_rival(one),
             (
                 f"After {format_duration(self.ahead)}",
                 f"{_place(forecast)}, if it goes on as it has",
@@ -135,6 +138,27 @@ class TrackReport:
             f"{columns([head, *rows])}\n{len(rows)} objects, each forecast for "
             f"{format_duration(self.ahead)} from its last fix. --unit NAME shows one in full."
         )
+
+
+def _by_object(tracks: list[Track]) -> dict[str, list[Track]]:
+    named, objects = dict[str, list[Track]](), dict[str, list[Track]]()
+    for track in tracks:
+        named.setdefault(track.name, []).append(track)
+    for name, own in named.items():
+        if simultaneous(own):
+            pieces = enumerate(Track.chain(name, own).pieces(), 1)
+            objects |= {f"{name} {number}": [piece] for number, piece in pieces}
+        else:
+            objects[name] = own
+    return objects
+
+
+def _rival(one: Smoothed) -> list[tuple[str, str]]:
+    if not (fix := one.rival):
+        return []
+    leap = fix.speed[0] * (fix.time[0] - one.times[-1])
+    words = f"{_place(fix)} at {format_time(fix.time[0])}, if the last fix is right. "
+    return [("Or", f"{words}It is {format_length(leap)} off, and no later fix can settle it.")]
 
 
 def _place(states: States) -> str:

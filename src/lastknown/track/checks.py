@@ -31,6 +31,8 @@ def covariances(value: ArrayLike, size: int, name: str) -> Floats:
 
 
 def positive(value: float, name: str, or_zero: bool = False) -> float:
+    if np.ndim(value) or np.asarray(value).dtype.kind not in "fiu":
+        raise InputError(f"{name} must be a plain number: {value!r}")
     if not (0 < value < np.inf or (or_zero and value == 0)):
         raise InputError(f"{name} must be {'zero or more' if or_zero else 'above zero'}: {value}")
     return float(value)

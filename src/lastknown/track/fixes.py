@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from lastknown.arrays import Bools, Complexes, Floats
-from lastknown.earth.geodesy import Plane, bearing_of, offset_between
+from lastknown.earth.geodesy import Plane, bearing_of, displace, heading, offset_between
 from lastknown.earth.positions import Position
-from lastknown.earth.track import Track
+from lastknown.earth.track import FASTEST, Track
 from lastknown.errors import InputError
 from lastknown.track.fix_noise import FEWEST, MOST, UNIT, Log, Noise, as_complex
 from lastknown.track.gaussian import region_radius
@@ -18,7 +18,7 @@ from lastknown.track.model import Model
 from lastknown.track.motions import constant_velocity
 from lastknown.track.sensors import position
 from lastknown.track.series import KalmanRun
-from lastknown.track.wild import jumps, leaps, stray_stamps
+from lastknown.track.wild import ends_in_a_leap, jumps, leaps, stray_stamps
 
 SHARED_ERROR = 3.0  # metres by which a run of GPS fixes is out together; no fit can see it
 FOREVER = 1e9  # seconds that the filter is told a jump took, so that it starts afresh
@@ -68,18 +68,30 @@ class Smoothed:
     def states(self) -> States:
         place, velocity = as_complex(self.smooth.means).T
         sigma = np.sqrt(self.smooth.covariances[0, :, 0, 0])
-        return _on_earth(self.plane, self.times, place, velocity, sigma, sigma, velocity)
+        return _on_earth(self.plane, self.times, place, velocity, sigma, sigma)
+
+    @property
+    def rival(self) -> States | None:
+        """The last fix, if it was left out although something could have got there."""
+        time, lat, lon = self.fixes.time[-1:], self.fixes.lat[-1:], self.fixes.lon[-1:]
+        leap = offset_between(self.states.lat[-1], self.states.lon[-1], lat, lon)
+        if not (self.wild[-1] and abs(leap) < FASTEST * (taken := time - self.times[-1])):
+            return None
+        sigma, course = np.hypot([self.noise.scatter], SHARED_ERROR), bearing_of(leap)
+        return States(time, lat, lon, abs(leap) / taken, course, sigma, sigma, course)
 
     def forecast(self, ahead: Floats) -> States:
         """At rising times after the last fix, in seconds."""
         model = Model(constant_velocity(self.wander[-1], 1), position(self.noise.scatter, 1))
-        run = forecast(model, self.filtered.last, ahead)
-        place, velocity = as_complex(run.means).T
-        sigma = np.sqrt(run.covariances[0, :, 0, 0])
+        sigma = np.sqrt(forecast(model, self.filtered.last, ahead).covariances[0, :, 0, 0])
         along, across = np.array([self._widening(lead) for lead in ahead]).T * sigma
-        heading = np.full(len(ahead), as_complex(self.filtered.means)[-1, 1])
-        times = self.times[-1] + ahead
-        return _on_earth(self.plane, times, place, velocity, along, across, heading)
+        place, velocity = as_complex(self.filtered.means)[[-1] * len(ahead)].T
+        now = _on_earth(self.plane, self.times[-1] + ahead, place, velocity, along, across)
+        # Along the geodesic, since a straight line on the plane would bend and slow.
+        run, way = now.speed * ahead, heading(now.course)
+        lat, lon = displace(now.lat, now.lon, run * way)
+        course = bearing_of(offset_between(lat, lon, *displace(now.lat, now.lon, (run + 1) * way)))
+        return now._replace(lat=lat, lon=lon, course=course, bearing=course)
 
     def _widening(self, lead: float) -> tuple[float, float]:
         """How much wider than the model's, along and across, past forecasts needed to be."""
@@ -115,6 +127,7 @@ def smooth_fixes(track: Track) -> Smoothed:
     times, places = fixes.time, plane.project(fixes.lat, fixes.lon)
     wild, noise = stray_stamps(times), None
     wild[~wild] = leaps(times[~wild], places[~wild])
+    wild[-1] |= ends_in_a_leap(times[~wild], places[~wild])
     for rounds_left in (3, 2, 1, 0):
         kept = np.flatnonzero(~wild)
         broken = jumps(times[kept], places[kept])
@@ -144,10 +157,9 @@ def _on_earth(
     velocity: Complexes,
     along: Floats,
     across: Floats,
-    axis: Complexes,
 ) -> States:
     lat, lon = plane.unproject(place)
     local = offset_between(lat, lon, *plane.unproject(place + 1))  # the plane's scale and twist
     along, across = (np.hypot(sigma * np.abs(local), SHARED_ERROR) for sigma in (along, across))
-    course, bearing = bearing_of(velocity * local), bearing_of(axis * local)
-    return States(time, lat, lon, np.abs(velocity * local), course, along, across, bearing)
+    course = bearing_of(velocity * local)
+    return States(time, lat, lon, np.abs(velocity * local), course, along, across, course)

@@ -52,6 +52,14 @@ def jumps(times: Floats, places: Complexes) -> Bools:
     return alone
 
 
+def ends_in_a_leap(times: Floats, places: Complexes) -> bool:
+    """The last fix is a fault, or the first of a dash. A filter would split the difference."""
+    if len(times) < 5:
+        return False
+    before, last = np.abs(np.diff(places[-3:])) / np.maximum(np.diff(times[-3:]), 0.1)
+    return bool(_haste(times, places)[0][-1] and last > 4 * before)
+
+
 def _leaps(times: Floats, places: Complexes) -> Bools:
     (leap, absurd), lengths = _haste(times, places), np.abs(np.diff(places))
     wild, starts = np.zeros(len(times), bool), np.flatnonzero(leap)
