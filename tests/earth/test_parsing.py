@@ -283,7 +283,13 @@ def test_any_length_in_any_spelling(hundredths, unit, marks, space):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("2", "needs a unit"), ("2 miles", "not a unit"), ("2 kt", "not a unit"), ("1,500 m", "1500")],
+    [
+        ("2", "needs a unit"),
+        ("2 miles", "not a unit"),
+        ("2 kt", "not a unit"),
+        ("1,500 m", "1500"),
+        ("2 M", "metres or nautical miles"),
+    ],
 )
 def test_doubtful_lengths_are_refused(text, cause):
     with pytest.raises(InputError, match=cause):

@@ -44,6 +44,7 @@ def test_a_table_as_people_save_it(tmp_path, text):
         (CLEAN.replace("13:00", "12:00"), "different values"),
         (CLEAN + CLEAN.splitlines()[2] + "\n2023-03-13 14:00Z,0,5,1,2", "line 5: more values"),
         ("time,speed (kt),direction\n2023-03-13 12:00Z,1,90", "'from' or 'toward'"),
+        ("time,speed (kt),toward (mag)\n2023-03-13 12:00Z,1,90", "in degrees true"),
         ("time,east (m/s),north (m/s)\n", "no rows"),
     ],
 )

@@ -104,6 +104,8 @@ def parse_quantity(text: str, kind: str) -> float:
             raise InputError(f"'{text}' is not a {kind}; write a number and {_EXAMPLES[kind]}")
         if not found[2]:
             raise InputError(f"'{text}' needs a unit: {_EXAMPLES[kind]}")
+        if found[2] == "M" and kind == "length":
+            raise InputError(f"in '{text}', M could be metres or nautical miles; write m or NM")
         total += parse_number(found[1]) * unit_size(found[2], kind)
     return total
 

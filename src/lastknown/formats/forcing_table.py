@@ -1,5 +1,6 @@
 """Current or wind as a table over time: one series that holds everywhere, or several stations."""
 
+import re
 from collections.abc import Sequence
 from datetime import tzinfo
 from pathlib import Path
@@ -98,8 +99,13 @@ def velocities(table: Table, what: str) -> Complexes:
             if column is None and (plain := table.find(f"{prefix}direction")) is not None:
                 column = plain if set(table.unit(plain).lower().split()) & set(names) else None
             if column is not None:
-                bearing = np.array(table.parse(column, parse_bearing, np.nan))
-                return np.where(speed == 0, 0, sign * speed * heading(bearing))
+                return np.where(speed == 0, 0, sign * speed * heading(_bearings(table, column)))
     raise InputError(
         f"{table.name}: call the direction's column 'from' or 'toward', as it is meant"
     )
+
+
+def _bearings(table: Table, column: int) -> Floats:
+    if re.search(r"(?i)\b(m|mag|magn|magnetic|degm|rad|radians)\b", table.unit(column)):
+        raise InputError(f"{table.name}: give '{table.header[column]}' in degrees true")
+    return np.array(table.parse(column, parse_bearing, np.nan))
