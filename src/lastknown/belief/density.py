@@ -30,9 +30,14 @@ def smooth(mass: Floats, shares: Floats) -> Floats:
     for level, share in enumerate(shares):
         if (own := mass * share).any():
             size = 2 ** max(level - 1, 0)  # a wide Gaussian needs no fine detail to start from
-            down, across = (_gaussians(length, size, 0.6 * 2**level) for length in mass.shape)
-            total += down @ _block_sums(own, size).astype(np.float32) @ across.T
+            total += blurred(own, 0.6 * 2**level, size)
     return total
+
+
+def blurred(mass: Floats, sigma: float, size: int) -> Floats:
+    """By a Gaussian of `sigma` cells, from blocks of `size`."""
+    down, across = (_gaussians(length, size, sigma) for length in mass.shape)
+    return down @ _block_sums(mass, size).astype(np.float32) @ across.T
 
 
 def _block_sums(values: Floats, size: int) -> Floats:

@@ -68,9 +68,8 @@ class Chart:
         if rings := [Path(ring, closed=True) for ring in shorelines(window) if len(ring) > 3]:
             land = Path.make_compound_path(*rings)
             order = 2 if land_on_top else 0.5
-            axes.add_artist(
-                PathPatch(land, fc=GROUND if on_land else LAND, ec=SHORE, lw=0.6, zorder=order)
-            )
+            axes.add_artist(PathPatch(land, fc=GROUND if on_land else LAND, lw=0, zorder=order))
+            axes.add_artist(PathPatch(land, fill=False, ec=SHORE, lw=0.6, zorder=2))
         self._graticule()
         self._scale(float(east))
 

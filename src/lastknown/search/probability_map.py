@@ -7,12 +7,13 @@ import numpy as np
 import shapely
 
 from lastknown.arrays import Bools, Floats, Ints
-from lastknown.belief.density import BLOCK, bandwidth_shares, smooth
+from lastknown.belief.density import BLOCK, bandwidth_shares, blurred, smooth
 from lastknown.belief.weights import credible_level, quantiles
 from lastknown.earth.geodesy import Window, degree_lengths
 from lastknown.earth.positions import Position
 
 CELLS, MOST_CELLS = 384, 1024
+TIE = 0.2  # densities within this share of each other may differ by chance alone
 
 
 def window_holding(lat: Floats, lon: Floats, weights: Floats, tail: float) -> Window:
@@ -110,13 +111,28 @@ class ProbabilityMap:
         total, part = (smooth(self._binned(self.weights * each), shares) for each in (1, values))
         return part / np.maximum(total, credible_level(total, total, 0.99))
 
+    @cached_property
+    def rank(self) -> Floats:
+        """The density, with near ties broken in favour of cells in a likely neighbourhood.
+
+        On even ground, a region's edge would otherwise follow the sampling noise.
+        """
+        cells = self.probability
+        core = np.sqrt((cells >= credible_level(cells, cells, 0.5)).sum())  # its width, in cells
+        near, broad = blurred(cells, max(core / 18, 2), 2), blurred(cells, max(core / 2, 4), 4)
+        even = cells + (near - cells) * np.exp(
+            -np.square(2 * (near - cells) / (TIE * near + 1e-30))
+        )
+        rank: Floats = even / self.cell_areas * (1 + TIE * broad / broad.max())
+        return rank
+
     def level(self, share: float) -> float:
-        """The density at the edge of the smallest region that holds `share` of the particles."""
+        """The rank at the edge of the smallest region that holds `share` of the particles."""
         mass = self._binned(self.weights)
-        return credible_level(self.density, mass, min(share * self.weights.sum() / mass.sum(), 1))
+        return credible_level(self.rank, mass, min(share * self.weights.sum() / mass.sum(), 1))
 
     def area(self, share: float) -> float:
-        return float(self.cell_areas[self.density >= self.level(share)].sum())
+        return float(self.cell_areas[self.rank >= self.level(share)].sum())
 
     def region(self, share: float) -> shapely.Geometry:
         import contourpy
@@ -124,7 +140,7 @@ class ProbabilityMap:
         lat, lon = (np.pad(axis, 1, "reflect", reflect_type="odd") for axis in self.centres)
         # A stranded cell stands far above its neighbours; capping it keeps its outline tight.
         level = self.level(share) * (1 - 1e-6)
-        heights = np.pad(np.minimum(self.density, 2 * level), 1)
+        heights = np.pad(np.minimum(self.rank, 2 * level), 1)
         contours = contourpy.contour_generator(lon, lat, heights, fill_type="OuterOffset")
         polygons = []
         for points, offsets in zip(*contours.filled(level, np.inf), strict=True):
