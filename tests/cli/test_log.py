@@ -112,3 +112,29 @@ def test_a_gzipped_track_is_copied_still_packed_and_keeps_its_kind(cli, case, tm
     status, _, error = cli("log", case, "--sweep-width", "1 NM", "--track", "flight.gpx.gz")
     assert status == 0, error
     assert (case.parent / "flight-2.gpx.gz").read_bytes() == packed
+
+
+def test_the_same_report_is_not_added_twice(cli, case):
+    assert cli("log", case, *AREA)[0] == 0
+    text = case.read_text()
+    assert "entry 1 says this already" in cli("log", case, *AREA, "--note", "By radio")[2]
+    assert case.read_text() == text
+    assert cli("log", case, *AREA, "--name", "Second boat")[0] == 0
+    case.write_text("format: 1\n" + datum() + f"evidence: [{SEARCH}, {SEARCH}]")
+    assert "Entry 2 repeats entry 1" in cli("map", case)[1]
+
+
+def test_an_asset_is_credited_with_its_own_search_alone(cli, case):
+    assets = [
+        f"{{name: {name}, kind: vessel, speed: 10 kt, start: {at(hour)}, duration: 1 h, "
+        "sensor: {sweep_width: 0.3 NM}}"
+        for name, hour in (("Boat", 1), ("Cutter", 3), ("Tug", 5))
+    ]
+    case.write_text(f"{case.read_text()}assets: [{', '.join(assets[:2])}]\n")
+    plan = json.loads(cli("plan", case, "--out", "both.gpx", "--json")[1])
+    case.write_text(case.read_text().replace(assets[1], ", ".join(assets[1:])))
+    assert "none called 'Tug'" in cli("log", case, "--track", "both.gpx", "--asset", "Tug")[2]
+    logged = json.loads(cli("log", case, "--track", "both.gpx", "--asset", "Boat", "--json")[1])
+    assert logged["pos"] == pytest.approx(plan["assets"]["Boat"]["pos"], abs=0.002)
+    assert cli("log", case, *AREA[:-1], at(3.5), "--asset", "Cutter")[0] == 0
+    assert [unit.name for unit in lastknown.load(case).file.units_to_plan] == ["Tug"]

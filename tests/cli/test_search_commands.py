@@ -8,7 +8,7 @@ import pytest
 import rasterio
 import shapely
 from matplotlib.image import imread
-from scenes import datum
+from scenes import at, datum
 
 import lastknown
 
@@ -97,3 +97,12 @@ def test_an_input_is_spared_however_the_case_spells_it(cli, tmp_path, named):
     (tmp_path / "case.yaml").write_text("format: 1\n" + datum(sea=f"current: {named}"))
     assert "is an input of the case" in cli("map", "case.yaml", "--out", "data/a.csv")[2]
     assert (tmp_path / "data/a.csv").read_text() == "kept"
+
+
+def test_a_map_says_when_it_is_not_for_the_time_wanted(load, tmp_path):
+    (tmp_path / "set.csv").write_text(f"time,east (m/s),north (m/s)\n{at(0)},0,0\n{at(5)},0,0\n")
+    asset = f"name: A, kind: vessel, speed: 9 kt, start: {at(9)}, duration: 1 h"
+    assets = f"assets: [{{{asset}, sensor: {{sweep_width: 1 NM}}}}]"
+    case = load(datum("drifter", sea="current: set.csv", particles=2000) + assets)
+    assert "no map for 2026-03-01 15:00Z" in str(case.belief())
+    assert "before any scenario begins" in str(case.belief(at(-24)))

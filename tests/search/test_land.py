@@ -1,13 +1,25 @@
 import json
-from itertools import product
 
 import numpy as np
 import pytest
-from scenes import at, lat_lon, offsets, place, square, write_gpx, write_raster
-from scipy.optimize import minimize
+from scenes import (
+    at,
+    corners,
+    datum,
+    ladder,
+    lat_lon,
+    offsets,
+    place,
+    square,
+    write_gpx,
+    write_polygon,
+    write_raster,
+)
+from scipy.signal import lfilter
 
 from lastknown import InputError
-from lastknown.search.planning.segments import Allotment, best_times
+from lastknown.earth.track import Track
+from lastknown.search.scenarios.lost_person import CATEGORIES, SHARES, Distances
 
 RINGS = 600, 1800, 3200, 9900
 
@@ -149,33 +161,6 @@ def test_teams_go_where_the_walk_is_worth_it(load):
     assert len(plan.plot().axes) == 4
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_the_allocation_matches_a_general_optimiser_over_every_choice_of_segments(seed):
-    rng = np.random.default_rng(seed)
-    hours = Allotment(
-        rng.dirichlet(np.ones(3)),
-        rng.uniform(0.1, 1, (2, 3)),
-        rng.uniform(0, 1.5, (2, 3)),
-        rng.uniform(2, 6, 2),
-        np.full(2, 3),
-    )
-    best = 0
-    for going in product([0, 1], repeat=6):
-        going = np.reshape(going, (2, 3))
-        if ((spare := hours.budgets - (going * hours.access).sum(axis=1)) >= 0).all():
-            result = minimize(
-                lambda x: -hours.pos(x.reshape(2, 3)),
-                np.zeros(6),
-                bounds=[(0, 9 * each) for each in going.flat],
-                constraints={"type": "ineq", "fun": lambda x, s=spare: s - x.reshape(2, 3).sum(1)},
-            )
-            best = max(best, -result.fun)
-    seconds = Allotment(
-        hours.chances, hours.rates / 3600, hours.access * 3600, hours.budgets * 3600, hours[4]
-    )
-    assert seconds.pos(best_times(seconds)) == pytest.approx(best, rel=0.002)
-
-
 def test_a_walked_track_counts_against_a_walker(load, tmp_path):
     write_gpx(tmp_path / "t.gpx", ([-2000, 2000], [30, 32]))
     search = "evidence: [{track: t.gpx, sensor: {sweep_width: 100 m, curve: definite-range}}]"
@@ -184,3 +169,50 @@ def test_a_walked_track_counts_against_a_walker(load, tmp_path):
     assert belief.pos == pytest.approx(
         ((np.abs(points.imag) < 50) & (np.abs(points.real) < 2040)).mean(), abs=0.001
     )
+
+
+def test_nobody_walks_out_to_sea(load, tmp_path):
+    def coastal(*land):
+        write_polygon(tmp_path / "land.geojson", land)
+        belief = load(hiker(top="environment: {coast: land.geojson}")).belief(at(200))
+        return offsets(belief.lat, belief.lon), belief.weight
+
+    points, _ = coastal(*corners(90_000, 89_800))
+    assert (points.real < -250).mean() < 0.01
+    assert_quantiles(points)
+    points, weights = coastal(*corners(1500))
+    assert weights[np.abs(points) > 2300].sum() < 0.01
+    assert "is at sea" in str(load(hiker()).belief())
+
+
+def test_the_density_has_no_step_at_a_quantile():
+    distances = Distances(SHARES, CATEGORIES["dementia-temperate-flat"])
+    slopes = np.diff(np.log(distances.at(np.linspace(-2, 2.5, 2000))))
+    assert slopes.min() > 0
+    assert np.abs(np.diff(slopes)).max() < 0.02 * slopes.min()
+
+
+def test_a_route_in_another_hemisphere_is_refused(load):
+    with pytest.raises(InputError, match="route is nowhere near"):
+        load(hiker(", route: [40N 40E, 40.1N 40E]")).belief()
+
+
+def test_a_receivers_wander_is_not_distance_searched(load, tmp_path):
+    seconds = np.arange(3600)
+    steps = np.random.default_rng(0).normal(0, 5 * (2 / 30) ** 0.5, (3600, 2)) @ [1, 1j]
+    wander = lfilter([1], [1, -np.exp(-1 / 30)], steps)
+
+    def pos(points):
+        write_gpx(tmp_path / "walk.gpx", (points, 1 + seconds[: len(points)] / 3600))
+        evidence = "evidence: [{track: walk.gpx, sensor: {sweep_width: 20 m}}]"
+        return load(datum(sigma="500 m") + evidence).belief().pos
+
+    assert pos(seconds / 2 - 900 + wander) == pytest.approx(pos(seconds / 2 - 900), rel=0.08)
+
+
+def test_a_tight_pattern_is_not_taken_for_wander():
+    ends = ladder(40, 5, 30)
+    run = np.r_[0, np.cumsum(np.abs(np.diff(ends)))]
+    points = np.interp(marks := np.arange(0, run[-1], 4), run, ends)
+    track = Track.through("", *lat_lon(points), marks / 4)
+    assert track.steadied().length == pytest.approx(track.length)

@@ -3,6 +3,7 @@ import pytest
 from scenes import (
     NM,
     at,
+    corners,
     datum,
     flown,
     ladder,
@@ -11,6 +12,7 @@ from scenes import (
     place,
     square,
     write_gpx,
+    write_polygon,
     write_raster,
 )
 
@@ -175,3 +177,29 @@ def test_a_survey_is_long_lines_that_pay_for_their_turns(load):
     assert lines.mean() > 9000
     assert track.length / (3 * NM) + (len(lines) - 2) * 0.6 < 48
     assert plan.pos > 0.7 * plan.ideal_pos
+
+
+def test_depths_of_the_other_sign_are_refused(load, tmp_path):
+    write_raster(tmp_path / "depth.tif", np.full((2, 2), -4000.0), 4000)
+    sensor = "camera: 400 m, effectiveness: {map: depth.tif, factors: {2000: 100%, 4000: 25%}}"
+    with pytest.raises(InputError, match=r"such as -4000 .* other sign"):
+        one_pass(load, tmp_path, sensor)
+
+
+def test_a_wreck_is_not_on_land_and_a_stationary_thing_may_be(load, tmp_path):
+    write_polygon(tmp_path / "land.geojson", corners(50_000, 51_000))
+    wreck, thing = (
+        load(datum(name, "1 km", "coast: land.geojson")).belief()
+        for name in ("wreck", "stationary")
+    )
+    assert wreck.weight[offsets(wreck.lat, wreck.lon).real > 1060].sum() == 0
+    assert wreck.to_dict()["on_land"]["Datum"] == pytest.approx(0.159, abs=0.01)
+    assert moments(thing)[0].real == pytest.approx(0, abs=5)
+    assert "write `object: wreck`" in str(thing)
+
+
+def test_even_ground_has_a_compact_region(load):
+    story = f"{{area: {square(9000)}, time: {at(0)}}}"
+    region = load(f"object: stationary\nscenarios: [{story}]").belief().region(0.5)
+    main = max(region.geoms, key=lambda part: part.area)
+    assert main.area > 0.95 * max(region.area, main.convex_hull.area)

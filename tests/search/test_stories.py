@@ -235,3 +235,15 @@ def test_raw_buoy_logs_are_cleaned(data, name):
         steps = np.diff(track.time)[track.joined]
         assert (np.abs(track.legs[track.joined]) <= 4.1 * steps + 50).all()
         assert len(track.time) > 0.7 * len(np.unique(raw.time))
+
+
+def test_a_gap_in_the_ships_log_widens_where_it_may_have_been(load, tmp_path):
+    before, after = np.linspace(-1, 0, 61), np.linspace(8, 9, 61)
+    write_gpx(tmp_path / "ship.gpx", (18_000 * before, before), (18_000 * after, after))
+    story = f"overboard: ship.gpx, sigma: 10 m, time: {window(-1, 9)}"
+    points, hours, _ = starts(load, story)
+    assert points.imag[(hours < 0.9) | (hours > 9.1)].std() == pytest.approx(10, rel=0.1)
+    assert points.imag[np.abs(hours - 5) < 0.3].std() == pytest.approx(0.05 * 72_000, rel=0.1)
+    assert "ship.gpx has a gap" in str(
+        load(f"object: stationary\nscenarios: [{{{story}}}]").origin()
+    )

@@ -17,6 +17,7 @@ from lastknown.earth.positions import Position
 from lastknown.earth.times import format_time
 from lastknown.earth.units import DAY
 from lastknown.errors import InputError
+from lastknown.formats.validation import Entry
 from lastknown.search.evidence.evidence import Clue, Search
 from lastknown.search.evidence.searched_track import SearchedTrack
 from lastknown.search.histories import Frame
@@ -136,18 +137,20 @@ class CaseFile(CasePrior):
             drift_of=lambda thing, time: self._drift([thing], [time]),
         )
 
-    @cached_property
+    @property
     def default_time(self) -> float:
+        return max(self.setting.last_start, min(self.wanted_time, self.forecast_end))
+
+    @cached_property
+    def wanted_time(self) -> float:
         """The end of the evidence or, before there is any, when the first asset arrives."""
-        latest, ends = (
-            self.setting.last_start,
-            [e.evidence.period.end for e in self.log if e.evidence],
-        )
+        latest = self.setting.last_start
+        ends = [each.evidence.period.end for each in self.log if each.evidence]
         if not ends and self.entry.assets:
             ends = [min(asset.start for asset in self.entry.assets)]
         if not ends and self.setting.walks:
             ends = [latest + DAY]
-        return max(latest, min(max(ends, default=latest), self.forecast_end))
+        return max(ends, default=latest)
 
     @cached_property
     def log(self) -> list[Logged]:
@@ -168,6 +171,19 @@ class CaseFile(CasePrior):
                     _refuse_repeat(evidence, log)
             log.append(Logged(index + 1, evidence.name, reading, evidence))
         return log
+
+    @cached_property
+    def repeats(self) -> dict[int, int]:
+        """The number of each entry that says just what an earlier one does, and that one's."""
+        seen, repeats = dict[str, list[int]](), {}
+        for number, _, reading, evidence in self.log:
+            entry = self.entry.evidence[number - 1]
+            if evidence and not isinstance(entry, TrackEntry):
+                alike = seen.setdefault(reading, [])
+                if twins := [n for n in alike if _same(entry, self.entry.evidence[n - 1])]:
+                    repeats[number] = twins[0]
+                alike.append(number)
+        return repeats
 
     @cached_property
     def problem(self) -> Problem:
@@ -237,6 +253,10 @@ class CaseFile(CasePrior):
                 assert isinstance(search, Search)
                 searches.append(search)
         return searches
+
+
+def _same(one: Entry, other: Entry) -> bool:
+    return vars(one) | {"note": ""} == vars(other) | {"note": ""}
 
 
 def _refuse_repeat(evidence: Search | Clue | Buoy, log: list[Logged]) -> None:

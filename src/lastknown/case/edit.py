@@ -90,6 +90,7 @@ def _rewrite(
                 vet(after)
                 case = CaseFile(after, path.parent)
                 check(case)
+                _refuse_new_repeat(case, before)
                 if read_document(path).text != before.text:
                     raise InputError(f"{path.name} was changed meanwhile; try again")
                 write_text(path, after.text)
@@ -102,6 +103,16 @@ def _rewrite(
     except OSError as error:
         raise InputError(f"cannot change {path}: {error.strerror}") from None
     return case
+
+
+def _refuse_new_repeat(case: CaseFile, before: Document) -> None:
+    """A command given twice, or two people with the same report, must not count twice."""
+    last = len(case.entry.evidence)
+    if last > len(value_at(before.data, ("evidence",)) or []) and last in case.repeats:
+        raise InputError(
+            f"entry {case.repeats[last]} says this already, and it would be counted twice. "
+            "If this is a second unit or witness, give it a name of its own."
+        )
 
 
 def _named(value: Any, folder: Path, copies: list[Path]) -> Any:

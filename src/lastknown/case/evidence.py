@@ -49,7 +49,7 @@ class TrackEntry(EvidenceEntry):
 
     def evidence(self, setting: Setting) -> tuple[SearchedTrack, str]:
         logged = read_track(self.track, setting.zone, self.unit)
-        track = self._searched(logged.without_gaps(), setting)
+        track = self._searched(logged.without_gaps().steadied(), setting)
         middle = len(track.lat) // 2
         place = Position(float(track.lat[middle]), float(track.lon[middle]))
         period = track.period if logged.timed or self.time else None

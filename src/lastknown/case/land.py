@@ -5,19 +5,23 @@ from typing import Annotated
 import numpy as np
 import shapely
 
+from lastknown.arrays import Bools
 from lastknown.belief.consensus import consensus
 from lastknown.case.scenarios import Ground, ScenarioEntry
 from lastknown.case.values import Bearing, Length, Line, Place, Probability, When, choice
 from lastknown.earth.geodesy import Plane
+from lastknown.earth.shorelines import no_shorelines
 from lastknown.earth.units import format_bearing
 from lastknown.errors import InputError
 from lastknown.search.motion.objects import LOST_PERSON, STATIONARY
 from lastknown.search.scenarios.lost_person import (
     CATEGORIES,
+    FARTHEST,
     SHARES,
     Distances,
     LostPerson,
     along,
+    dry_ground,
     toward,
 )
 from lastknown.search.scenarios.region import Region
@@ -52,13 +56,30 @@ class LostPersonEntry(ScenarioEntry):
             # Koester's median offsets from a track.
             offset = 15.0 if (self.category or "").startswith("dementia") else 100.0
             route = Plane(self.last_seen).project_shape(self.route).simplify(offset / 4)
+            if not route.distance(shapely.Point(0, 0)) < distances.at(np.array(FARTHEST)):
+                raise InputError(
+                    f"the route is nowhere near {self.last_seen}. Check the hemispheres and that "
+                    "latitude comes first."
+                )
             preferences.append(
                 along([shapely.get_coordinates(part) for part in shapely.get_parts(route)], offset)
             )
         if ground.terrain:
             reach = float(distances.at(np.array(1.7)))
             preferences.append(ground.terrain.around(self.last_seen, reach).preference)
-        return LostPerson.drawn_to(preferences, self.last_seen, distances, self.time)
+        dry = self._dry_ground(ground)
+        return LostPerson.drawn_to(preferences, self.last_seen, distances, self.time, dry)
+
+    def _dry_ground(self, ground: Ground) -> Bools | None:
+        """None if the coast makes no difference, or cannot be believed."""
+        dry = dry_ground(ground.shore(), self.last_seen, self.quantiles)
+        if dry[: len(dry) // 2].any():
+            return dry if dry.mean() < 0.998 else None
+        if ground.shore().shorelines is not no_shorelines:
+            ground.notes.append(
+                f"By the coast in use, {self.last_seen} is at sea. Check the hemispheres."
+            )
+        return None
 
     def reading(self) -> str:
         quantiles = self.quantiles

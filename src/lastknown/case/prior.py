@@ -1,5 +1,6 @@
 """What a case file says before any evidence: what is lost, and the stories of where."""
 
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from lastknown.errors import InputError
 from lastknown.formats.yaml_document import Document
 from lastknown.search.motion.objects import LostObject
 from lastknown.search.planning.segments import Segment
-from lastknown.search.scenarios.afloat import afloat
+from lastknown.search.scenarios.afloat import UnderWater, afloat
 from lastknown.search.scenarios.scenario import Change, Scenario, preview
 
 
@@ -74,6 +75,11 @@ class CasePrior:
             return self.entry.environment.shore()
 
     @cached_property
+    def ground(self) -> Ground:
+        entry, bets = self.entry, {each.name: each.bets for each in self.entry.segments}
+        return Ground(entry.timezone, entry.terrain, self.segments, bets, lambda: self.shore, [])
+
+    @cached_property
     def scenarios(self) -> list[Scenario]:
         names = [entry.name or f"Scenario {index + 1}" for index, entry in self.stories.items()]
         elsewhere, share = self.elsewhere
@@ -81,18 +87,20 @@ class CasePrior:
             if twice := [name for name in names if [*names, elsewhere].count(name) > 1]:
                 raise InputError(f"two scenarios are called '{twice[0]}'")
             chances = _chances(dict(zip(names, self.stories.values(), strict=True)))
-        bets = {entry.name: entry.bets for entry in self.entry.segments}
-        ground, scenarios = Ground(self.entry.timezone, self.entry.terrain, self.segments, bets), []
+        ground, scenarios = self.ground, []
         for name, (index, entry) in zip(names, self.stories.items(), strict=True):
-            mix, shore = self._mix(entry), self.shore if self.drifts else None
+            mix = self._mix(entry)
+            shore = self.shore if chances[name] and any(thing.is_wet for thing in mix) else None
             with self.document.at("scenarios", index):
                 if entry.still_moving and not any(thing.walks for thing in mix):
                     raise InputError("`still_moving` needs `object: lost-person`")
                 shares = {self.objects.index(thing): part for thing, part in mix.items()}
                 chance, story = chances[name] * (1 - share), entry.story(ground)
                 scenario = Scenario(name, chance, story, shares, self._change(entry))
-                floats = chance > 0 and any(thing.moves for thing in mix)
-                scenarios.append(afloat(scenario, shore) if floats and shore else scenario)
+                scenario = afloat(scenario, shore) if shore else scenario
+                if shore and not any(thing.moves for thing in mix):
+                    scenario = replace(scenario, story=UnderWater(scenario.story, shore))
+                scenarios.append(scenario)
         return scenarios
 
     def _change(self, entry: ScenarioEntry) -> Change | None:
@@ -108,13 +116,24 @@ class CasePrior:
 
     @cached_property
     def on_land(self) -> bool:
-        if self.drifts:
-            return False
+        return not self._is_wet and (self._is_ashore or self.dry_share > 0.5)
+
+    @property
+    def _is_wet(self) -> bool:
+        return any(thing.is_wet for thing in self.objects)
+
+    @property
+    def _is_ashore(self) -> bool:
         walkers = any(isinstance(entry, LostPersonEntry) for entry in self.stories.values())
-        lat, lon = (axis[:64] for axis in self._starts)
-        return (
-            walkers or bool(self.entry.segments) or bool(self.shore.on_land(lat, lon).mean() > 0.5)
-        )
+        return walkers or bool(self.entry.segments)
+
+    @cached_property
+    def dry_share(self) -> float:
+        """The share on land, where nothing says whether it is on land or under water."""
+        if self._is_wet or self._is_ashore:
+            return 0.0
+        shares = self.shore.on_land(*self._starts).reshape(len(self._live), -1).mean(axis=1)
+        return float(np.average(shares, weights=[each.probability for each in self._live]))
 
     @cached_property
     def _live(self) -> list[Scenario]:

@@ -1,6 +1,7 @@
 """The entries under `scenarios`: what all have in common, and the plain kinds."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from datetime import tzinfo
 from typing import Annotated, ClassVar, NamedTuple
 
@@ -23,6 +24,7 @@ from lastknown.case.values import (
     When,
     WithError,
 )
+from lastknown.earth.coast import Shore
 from lastknown.earth.geodesy import Plane
 from lastknown.earth.units import format_bearing, format_length
 from lastknown.errors import InputError
@@ -43,6 +45,8 @@ class Ground(NamedTuple):
     terrain: TerrainEntry | None
     segments: list[Segment]
     segment_bets: dict[str, dict[str, float]]
+    shore: Callable[[], Shore]
+    notes: list[str]  # to which a scenario adds what the user should know
 
 
 class HazardEntry(Entry):

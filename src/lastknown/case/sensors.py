@@ -41,6 +41,12 @@ class _ByPlace(Entry):
     map: File
     factors: dict[Annotated[float, from_text(parse_number)], Probability] = {}
 
+    def _is_upside_down(self, values: Floats) -> bool:
+        """Depths are positive in some rasters, and negative in others."""
+        low, high = min(self.factors), max(self.factors)
+        agreeing = np.sign(values) * np.sign(low + high)
+        return bool(low * high >= 0 and (agreeing < 0).sum() > 2 * (agreeing > 0).sum())
+
     def effectiveness(self, setting: Setting) -> Effectiveness:
         """Where the raster has no value, its mean stands in."""
         from lastknown.formats.geotiff import read_window  # GDAL is slow to load
@@ -50,6 +56,11 @@ class _ByPlace(Entry):
         window = window.padded(0.3 * max(window.size) + 100)
         values = read_window(self.map, window, 2048)
         if self.factors:
+            if self._is_upside_down(values):
+                raise InputError(
+                    f"{self.map.name} holds values such as {np.nanmedian(values):g} here, but "
+                    "those of `factors` have the other sign. Write them as the raster does."
+                )
             values = np.interp(values, *np.array(sorted(self.factors.items())).T)
         if (values < 0).any() or (values > 1).any():
             raise InputError(

@@ -27,7 +27,7 @@ from lastknown.case.values import (
     reader_of,
     roughly,
 )
-from lastknown.earth.times import format_time
+from lastknown.earth.times import Period, format_time
 from lastknown.earth.track import Track
 from lastknown.earth.units import NM, format_bearing, format_length
 from lastknown.errors import InputError
@@ -38,7 +38,7 @@ from lastknown.search.scenarios.bearings import Flare, LineOfBearing, crossing
 from lastknown.search.scenarios.scenario import Story
 from lastknown.search.scenarios.sound import Arrival, Hearing, source_of
 from lastknown.search.scenarios.uncertain import Uncertain
-from lastknown.search.scenarios.underway import DeadReckoning, Overboard, Voyage
+from lastknown.search.scenarios.underway import DeadReckoning, Gap, Overboard, Voyage
 
 
 class OverboardEntry(ScenarioEntry, WithError):
@@ -55,11 +55,20 @@ class OverboardEntry(ScenarioEntry, WithError):
             raise InputError(
                 f"{self.overboard.name} runs from {track.period}, which does not cover {self.time}"
             )
-        # Wild fixes are passed over, and the ship is taken to have gone straight across any gap.
-        good = np.flatnonzero(track.on_a_leg)
+        good = np.flatnonzero(track.on_a_leg)  # wild fixes are passed over
         good = good[np.unique(track.time[good], return_index=True)[1]]
         ship = Track.through(track.name, track.lat[good], track.lon[good], track.time[good])
-        return Overboard(ship.densified(2000), self.error, self.time)
+        gaps = []
+        for k in np.flatnonzero(~track.joined[good[:-1]]):
+            period = Period(*ship.time[k : k + 2].tolist())
+            if period.start < self.time.end and self.time.start < period.end:
+                gaps.append(Gap.across(period, abs(ship.legs[k]), track.speed))
+        if gaps and (worst := max(gaps, key=lambda gap: gap.sigma)).sigma > self.error.across / 2:
+            ground.notes.append(
+                f"{self.overboard.name} has a gap, {worst.period}. The ship is taken to have gone "
+                f"straight across, give or take {format_length(worst.sigma)}."
+            )
+        return Overboard(ship.densified(2000), self.error, self.time, gaps)
 
     def reading(self) -> str:
         return f"overboard from {self.unit or self.overboard.name}, {describe_error(self.error)}"

@@ -9,10 +9,12 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from lastknown.api import Belief, Case, load
+from lastknown.case.assets import stated_sensor
 from lastknown.case.edit import add_evidence, set_retraction, set_value
 from lastknown.case.values import NO
 from lastknown.cli.terminal import Json
 from lastknown.errors import InputError, suggestion
+from lastknown.formats.tracks import read_tracks
 from lastknown.report.belief_summary import change_summary, evidence_summary
 
 
@@ -110,7 +112,7 @@ def log(
 
     Args:
         case: The case file.
-        asset: The asset that searched the track; its name and sensor are used.
+        asset: The asset that searched. Its name is used and, for a track, its sensor.
         start: With --to, a period. For a track it leaves out the transit.
         to: The end of that period.
         again: Log a track a second time, for a second sensor on the same unit.
@@ -170,28 +172,32 @@ def _with_sensor(
     entry: dict[str, Any], sensor: dict[str, Any], asset: str | None, case: Case
 ) -> dict[str, Any]:
     if asset is not None:
-        assets = dict(
-            zip(
-                (each.name for each in case.file.entry.assets),
-                case.file.document.data.get("assets", []),
-                strict=True,
-            )
-        )
-        if asset not in assets:
-            raise InputError(f"the case has no asset '{asset}'. {suggestion(asset, assets)}")
-        planned = (
-            {}
-            if sensor.keys() & {"sweep_width", "visual", "side_scan"}
-            else assets[asset]["sensor"]
-        )
-        doubt = {key: assets[asset][key] for key in ["reliability"] if key in assets[asset]}
-        entry, sensor = (
-            entry | {"name": entry.get("name", asset)} | (doubt | entry),
-            planned | sensor,
-        )
+        names = [each.name for each in case.file.entry.assets]
+        if asset not in names:
+            raise InputError(f"the case has no asset '{asset}'. {suggestion(asset, names)}")
+        stated = case.file.document.data["assets"][names.index(asset)]
+        entry = entry | {"name": entry.get("name", asset)}
+        if "track" in entry:
+            entry |= {key: entry.get(key, stated[key]) for key in ["reliability"] if key in stated}
+            entry |= {} if "unit" in entry else _own_track(entry["track"], asset, names, case)
+            replaced = sensor.keys() & {"sweep_width", "visual", "side_scan"}
+            sensor = sensor if replaced else stated_sensor(stated) | sensor
     if "track" in entry and not sensor:
         raise InputError("say what searched the track: --asset, --sweep-width or --visual")
     return entry | ({"sensor": sensor} if sensor else {})
+
+
+def _own_track(path: Path, asset: str, assets: list[str], case: Case) -> dict[str, str]:
+    """A plan's file holds every unit's track, and one unit must not be credited with them all."""
+    names = {track.name for track in read_tracks(path, case.file.entry.timezone)}
+    if asset in names:
+        return {"unit": asset} if len(names) > 1 else {}
+    if others := sorted(names.intersection(assets)):
+        raise InputError(
+            f"{path.name} has a track called '{others[0]}' and none called '{asset}'. "
+            f"Say which {asset} searched, with --unit."
+        )
+    return {}
 
 
 def _with_area(entry: dict[str, Any]) -> dict[str, Any]:

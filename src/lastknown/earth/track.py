@@ -7,10 +7,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from lastknown.arrays import Bools, Complexes, Floats, Ints, enumerate_repeats
-from lastknown.earth.geodesy import displace, offset_between, unwrap
+from lastknown.earth.geodesy import degree_lengths, displace, offset_between, unwrap
 from lastknown.earth.times import Period
 
 FASTEST = 350.0  # m/s; nothing searches faster
+WANDER = 8.0  # metres, root mean square, by which a poor receiver's fixes stray
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,19 @@ class Track:
         joined = np.diff(np.r_[0, np.cumsum(~self.joined)][keep]) == 0
         return Track(self.name, self.lat[keep], self.lon[keep], self.time[keep], joined)
 
+    def steadied(self) -> "Track":
+        """Without the wander of a receiver's fixes, which on foot can pass for distance covered.
+
+        It is smoothed ever more widely, while that shortens it much and moves it only a little.
+        """
+        lat, lon = np.array([self.lat, self.lon])
+        for run in np.split(np.arange(len(lat)), np.flatnonzero(~self.joined) + 1):
+            if len(run) >= 60 and np.median(np.diff(self.time[run])) <= 10:
+                east, north = degree_lengths(lat[run].mean())
+                places = _steadied((lon[run] - lon[run[0]]) * east + 1j * lat[run] * north)
+                lat[run], lon[run] = places.imag / north, lon[run[0]] + places.real / east
+        return replace(self, lat=lat, lon=lon)
+
     def split_at(self, times: Floats) -> "Track":
         """With a fix added at each of the rising `times` that falls within a leg."""
         first = np.searchsorted(times, self.time[:-1], side="right")
@@ -146,3 +160,17 @@ class Track:
             np.insert(self.time, leg + 1, times),
             np.insert(self.joined, leg, True),
         )
+
+
+def _steadied(logged: Complexes) -> Complexes:
+    places, steps = logged, np.diff(logged)
+    if np.median(np.abs(np.diff(steps))) < np.median(np.abs(steps)) / 2:
+        return logged  # it bends only at its corners, however tight the pattern
+    for reach in (1, 2, 4, 8, 16):
+        padded = np.pad(places, reach, "reflect", reflect_type="odd")  # which pins the ends
+        smoother = (padded[: -2 * reach] + 2 * places + padded[2 * reach :]) / 4
+        before, after = (np.abs(np.diff(each)).sum() for each in (places, smoother))
+        if after >= 0.975 * before or np.mean(np.abs(smoother - logged) ** 2) > WANDER**2:
+            break
+        places = smoother
+    return places

@@ -149,7 +149,18 @@ def assumption_rows(case: CaseFile) -> Rows:
 
 
 def notes(case: CaseFile, snapshot: Snapshot) -> list[str]:
-    found = list(snapshot.notes)
+    found = [*snapshot.notes, *case.ground.notes]
+    found += [f"Entry {n} repeats entry {m}, and both count." for n, m in case.repeats.items()]
+    if snapshot.time == case.forecast_end < case.wanted_time:
+        wanted = format_time(case.wanted_time, case.entry.timezone)
+        found.append(f"The forecast ends at this time, so there is no map for {wanted}.")
+    if snapshot.time < case.first_start:
+        found.append("This time is before any scenario begins, so the map shows where it began.")
+    if 0.02 <= case.dry_share <= 0.5:
+        found.append(
+            f"{format_chance(case.dry_share)} of the scenarios lies on charted land. "
+            "If it is under water, write `object: wreck`."
+        )
     for scenario in case.scenarios:
         name, moved, share = scenario.name, scenario.moved, scenario.on_land
         if moved:

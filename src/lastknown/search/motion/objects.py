@@ -41,6 +41,7 @@ class LostObject:
     key: str = ""
     moves: bool = True  # with the water
     walks: bool = False
+    is_wet: bool = True  # it cannot start on land
 
     @property
     def feels_wind(self) -> bool:
@@ -74,8 +75,11 @@ class LostObject:
         )
 
 
-STATIONARY = LostObject("stationary", "Does not move", moves=False)
-LOST_PERSON = LostObject("lost-person", "On land: walks, then stops", moves=False, walks=True)
+STATIONARY = LostObject("stationary", "Does not move", moves=False, is_wet=False)
+WRECK = LostObject("wreck", "Does not move, and is under water", moves=False)
+LOST_PERSON = LostObject(
+    "lost-person", "On land: walks, then stops", moves=False, walks=True, is_wet=False
+)
 DRIFTER = LostObject("drifter", "Follows the water; the wind has no hold on it")
 
 
@@ -84,7 +88,7 @@ def catalogue() -> list[LostObject]:
     """Every class. Its name is the friendly one where it has one, and otherwise its key."""
     text = files(__package__).joinpath("leeway.csv").read_text("utf-8")
     rows = csv.reader(line for line in text.splitlines()[1:] if not line.startswith("#"))
-    classes = [STATIONARY, LOST_PERSON, DRIFTER]
+    classes = [STATIONARY, WRECK, LOST_PERSON, DRIFTER]
     for key, name, description, looks_like, *numbers in rows:
         lines = (Line(*line) for line in (np.array(numbers, float).reshape(3, 3) / 100).tolist())
         downwind, right, left = lines

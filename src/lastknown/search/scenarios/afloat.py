@@ -1,4 +1,4 @@
-"""A drifting object starts in the water: measure, and if need be mend, a scenario on land."""
+"""What drifts or has sunk starts in the water: measure, and if need be mend, a start on land."""
 
 from dataclasses import dataclass, replace
 
@@ -7,7 +7,7 @@ import shapely
 
 from lastknown.arrays import Floats
 from lastknown.earth.coast import Shore
-from lastknown.earth.geodesy import Plane, Window, scatter
+from lastknown.earth.geodesy import Plane, Window, scatter, unwrap
 from lastknown.earth.positions import Position
 from lastknown.errors import InputError
 from lastknown.search.scenarios.scenario import Amended, Scenario, Starts, preview
@@ -23,6 +23,18 @@ class Shifted(Amended):
     def starts(self, draws: Floats) -> Starts:
         lat, lon, time, log_weight = self.story.starts(draws)
         return Starts(*scatter(lat, lon, np.array(self.offset)), time, log_weight)
+
+
+@dataclass(frozen=True)
+class UnderWater(Amended):
+    """For what does not drift; a drift itself leaves out the starts that are on land."""
+
+    shore: Shore
+
+    def starts(self, draws: Floats) -> Starts:
+        lat, lon, time, log_weight = self.story.starts(draws)
+        dry = self.shore.on_land(lat, unwrap(lon, lon[0]))
+        return Starts(lat, lon, time, log_weight + np.where(dry, -np.inf, 0))
 
 
 def afloat(scenario: Scenario, shore: Shore) -> Scenario:

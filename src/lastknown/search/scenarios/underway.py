@@ -1,5 +1,6 @@
 """Trouble that began on the move: along a logged track, a planned voyage or a steered course."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,6 +17,22 @@ from lastknown.search.scenarios.fix import Ellipse
 from lastknown.search.scenarios.scenario import Amended, Starts, time_within
 from lastknown.search.scenarios.uncertain import Uncertain
 
+RECKONING_ERROR = 0.05  # of a ship's run, as in the IAMSAR manual
+
+
+class Gap(NamedTuple):
+    """A hole in a ship's log, and the doubt about its place in the middle."""
+
+    period: Period
+    sigma: float
+
+    @classmethod
+    def across(cls, period: Period, distance: float, usual_speed: float) -> "Gap":
+        """A ship that could have run farther than it did may have strayed."""
+        run = max(usual_speed * period.duration, distance)
+        slack = np.sqrt(run**2 - distance**2) / 2
+        return cls(period, float(np.hypot(RECKONING_ERROR * run / 2, slack / 2)))
+
 
 @dataclass(frozen=True)
 class Overboard:
@@ -24,14 +41,19 @@ class Overboard:
     track: Track  # with rising times
     error: Ellipse
     period: Period
-    dimensions = 3
+    gaps: Sequence[Gap] = ()
+    dimensions = 5
 
     def starts(self, draws: Floats) -> Starts:
         time = time_within(self.period, draws[0])
         lat, lon = (
             np.interp(time, self.track.time, axis) for axis in (self.track.lat, self.track.lon)
         )
-        return Starts(*scatter(lat, lon, self.error.offsets(draws[1], draws[2])), time)
+        offsets = self.error.offsets(draws[1], draws[2])
+        for period, sigma in self.gaps:
+            share = np.clip((time - period.start) / period.duration, 0, 1)
+            offsets = offsets + 4 * share * (1 - share) * sigma * (draws[3] + 1j * draws[4])
+        return Starts(*scatter(lat, lon, offsets), time)
 
 
 @dataclass(frozen=True)
