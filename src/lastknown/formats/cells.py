@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -16,6 +17,8 @@ from lastknown.formats.files import kind_of, read_bytes, read_text, unzipping
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 LARGEST_TABLE = 128 * 2**20  # its cells take about fifteen times as much memory
 MOST_CELLS = 20_000_000  # in a sheet, with the empty ones among them
+_FIGURE = re.compile(r"[-+−$£€NSEW]? ?\.?\d|.*\d:\d\d")  # a number, a position or a time
+_WORDS = re.compile(r"(?i)(?!(na|nan|null|rest)$)[a-z]{2}")
 
 Row = tuple[int, list[str]]  # where it is in the file, and its cells
 
@@ -31,6 +34,8 @@ def read_cells(path: Path) -> list[Row]:
 
 def _delimited(path: Path) -> Iterator[Row]:
     text = read_text(path, LARGEST_TABLE).replace("\0", "").replace("\xa0", " ")
+    lines = text.split("\n") if "\n# " in text else []
+    marked = [(number, line) for number, line in enumerate(lines, 1) if line.startswith("# ")]
     text = re.sub(r"\n(# .*|sep=.(?=\r?\n))", "\n", "\n" + text)[1:]
     start = text[:50_000]
 
@@ -41,7 +46,41 @@ def _delimited(path: Path) -> Iterator[Row]:
     # Where commas split the rows as evenly as semicolons do, they are decimal marks.
     delimiter = max("\t;|,", key=regularity)
     lone = 2 * regularity(delimiter) <= sum(bool(line.strip()) for line in start.splitlines())
-    yield from _split(text, "," if lone and '"' in text else "\0" if lone else delimiter)
+    delimiter = "," if lone and '"' in text else "\0" if lone else delimiter
+    if not marked:
+        yield from _split(text, delimiter)
+        return
+    rows = [(line, row) for line, row in _split(text, delimiter) if any(row)]
+    doubtful = [(number, next(_split(line, delimiter))[1]) for number, line in marked]
+    yield from sorted([*rows, *_data_among(doubtful, rows, path.name)])
+
+
+def _data_among(marked: list[Row], rows: list[Row], name: str) -> Iterator[Row]:
+    """`# ` begins a comment, a row that is struck out, or a cell such as `# of heads`."""
+    width = max(widths := Counter(len(row) for _, row in rows), key=widths.__getitem__, default=0)
+    full = (line for line, row in rows if sum(map(bool, row)) >= min(width, 2))
+    header = next(full, math.inf)
+    body = [row for line, row in rows if line > header and len(row) == width]
+    columns = [list(filter(None, column)) for column in zip(*body[:200], strict=True)]
+    of_figures = [at for at, cells in enumerate(columns) if _mostly_figures(cells)]
+    names = {row[0] for _, row in rows}
+    for line, row in marked:
+        first = row[0][1:].strip()
+        if line < header or len(row) != width or 0 in of_figures or first in names:
+            continue
+        if any(_WORDS.match(row[at]) and not _FIGURE.match(row[at]) for at in of_figures):
+            continue  # prose that happens to have as many commas
+        if re.match(r"of |\d{1,4}( |$)", first):
+            yield line, row
+        elif any(row[1:]):
+            raise InputError(
+                f"{name}, line {line}: '{row[0]}' could begin a comment or a row. To keep the "
+                "row, put that cell in double quotes; to leave it out, delete the line."
+            )
+
+
+def _mostly_figures(cells: list[str]) -> bool:
+    return 2 * sum(bool(_FIGURE.match(cell)) for cell in cells) > len(cells)
 
 
 def _split(text: str, delimiter: str) -> Iterator[Row]:

@@ -11,37 +11,60 @@ from numpy.typing import NDArray
 from lastknown.arrays import Floats
 from lastknown.earth.units import parse_number, tidy
 from lastknown.errors import InputError
+from lastknown.formats.odds_summaries import refuse_last_summary, refuse_summaries
 from lastknown.formats.table import MISSING, Table
+from lastknown.odds.totals import PastCases
 
 SIGNS = "%$£€ \u00a0"
 MOSTLY = 0.6  # a column with this share of numbers is numeric, and the rest are mistakes
+_WITH_UNIT = re.compile(r"([-+]?[\d.,]+) ?([^\W\d]+)")
 
 
 def column_called(table: Table, name: str) -> int:
     return table.header.index(name) if table.header.count(name) == 1 else table.require(name)
 
 
-def refuse_summary_row(table: Table) -> None:
-    """A spreadsheet's last row of totals would otherwise pass for a case."""
-    first = next(filter(None, table.rows[-1]))
-    summary = re.fullmatch(r"(?i)((grand )?totals?|sum|mean|average|posterior):?", first)
-    if summary and not any(first in row for row in table.rows[:-1]):
-        raise InputError(f"{table.name}, line {table.lines[-1]}: remove the row '{first}'")
-
-
-def read_totals(table: Table, name: str | None) -> Floats:
-    refuse_summary_row(table)
-    numeric = [at for at in range(len(table.header)) if _is_numeric(table, at)]
-    if name is None and len(numeric) != 1:
-        titles = ", ".join(table.header)
-        raise InputError(f"say which column of {table.name} holds the totals: {titles}")
-    column = numeric[0] if name is None else column_called(table, name)
+def read_totals(table: Table, name: str | None) -> PastCases:
+    refuse_last_summary(table)
+    column = _only_amounts(table) if name is None else column_called(table, name)
     if _is_number(title := table.header[column]):
         raise InputError(f"{table.name} starts with the number {title}; put a title above it")
-    totals = _amounts(table, column)
+    bare, units = _without_units(table, column)
+    if len(units) > 1:
+        raise InputError(f"{table.name}, column '{title}' mixes {' and '.join(units[:2])}")
+    totals = _amounts(bare, column)
+    refuse_summaries(table, column, totals)
     for row in np.flatnonzero(totals < 0):
         raise InputError(f"{table.name}, line {table.lines[row]}: a total cannot be negative")
-    return totals
+    source = ", in ".join([f"column '{title}' of {table.name}", *units])
+    return replace(PastCases.read(totals), source=source)
+
+
+def _only_amounts(table: Table) -> int:
+    """The one column that could hold totals. One that counts the rows does not."""
+    columns = range(len(table.header))
+    numeric = [at for at in columns if _is_numeric(_without_units(table, at)[0], at)]
+    if len(numeric) == 1:
+        texts = table.texts(numeric[0])
+        steps = np.diff([int(text) for text in texts if text.isdecimal()])
+        if len(columns) == 1 or len(steps) < 2 or (steps != 1).any():
+            return numeric[0]
+    titles = ", ".join(table.header)
+    raise InputError(f"say with --column which column of {table.name} holds the totals: {titles}")
+
+
+def _without_units(table: Table, column: int) -> tuple[Table, list[str]]:
+    """With `10` for `10 days`, and the units that were there."""
+    found = {text: _WITH_UNIT.fullmatch(text) for text in dict.fromkeys(table.texts(column))}
+    parts = {text: each for text, each in found.items() if each}
+    units = {re.sub(r"(?<=..)s$", "", each[2].lower()): each[2] for each in parts.values()}
+    bare = [parts[text][1] if text in parts else text for text in table.texts(column)]
+    return _with_column(table, column, bare) if parts else table, list(units.values())
+
+
+def _with_column(table: Table, column: int, texts: list[str]) -> Table:
+    pairs = zip(table.rows, texts, strict=True)
+    return replace(table, rows=[[*row[:column], text, *row[column + 1 :]] for row, text in pairs])
 
 
 @dataclass(frozen=True)
@@ -64,7 +87,7 @@ class Cases:
         families: Mapping[str, str],
         ignore: Sequence[str],
     ) -> Self:
-        refuse_summary_row(known)
+        refuse_last_summary(known)
         target = column_called(known, label)
         skipped = {target, *(column_called(known, name) for name in ignore)}
         stated = {column_called(known, name): family for name, family in families.items()}
@@ -76,9 +99,15 @@ class Cases:
             if at in skipped or not title:
                 continue
             column_called(known, title)  # refuses a title that is used twice
-            read = _numbers if _takes_numbers(known, at, stated.get(at)) else _categories
-            training[title] = read(known, at, stated.get(at))[rows]
-            unknown[title] = read(new, _matching(new, title, known.unit(at)), stated.get(at))
+            column, family = _matching(new, title, known.unit(at)), stated.get(at)
+            if _takes_numbers(known, at, family):
+                learnt, unknown[title] = _numbers(known, at, family), _numbers(new, column, family)
+                _refuse_other_signs((known, at), (new, column))
+            else:
+                signed = "+" in known.texts(at)  # then a dash is a result, not a gap
+                learnt = _categories(known.texts(at), signed)
+                unknown[title] = _categories(new.texts(column), signed)
+            training[title] = learnt[rows]
         if not training:
             raise InputError(f"{known.name} has no column to learn from besides the label")
         named = {known.header[at]: family for at, family in stated.items() if at not in skipped}
@@ -122,14 +151,26 @@ def _amounts(table: Table, column: int) -> Floats:
     """Numbers, which may be shown as money or as percentages."""
     texts = table.texts(column)
     joined = "".join(texts)
-    if not (signs := [sign for sign in SIGNS.split()[0] if sign in joined]):
+    if not any(sign in joined for sign in SIGNS.split()[0]):
         return table.numbers(column)
-    if len(signs) > 1:
-        raise InputError(
-            f"{table.name}, column '{table.header[column]}' mixes {' and '.join(signs)}"
-        )
-    bare = [[*row[:column], row[column].strip(SIGNS), *row[column + 1 :]] for row in table.rows]
-    return replace(table, rows=bare).numbers(column) / [100 if "%" in text else 1 for text in texts]
+    _refuse_other_signs((table, column))
+    bare = _with_column(table, column, [text.strip(SIGNS) for text in texts])
+    return bare.numbers(column) / (100 if "%" in joined else 1)
+
+
+def _refuse_other_signs(*columns: tuple[Table, int]) -> None:
+    """Beside 10%, a bare 0.5 could be 0.5% or 50%. Beside $10, it can only be dollars."""
+    joined = "".join("".join(table.texts(column)) for table, column in columns)
+    if not (signs := [sign for sign in SIGNS.split()[0] if sign in joined]):
+        return
+    for table, column in columns:
+        for line, text in zip(table.lines, table.texts(column), strict=True):
+            bare = signs == ["%"] and "%" not in text and re.search("[1-9]", text)
+            if bare or any(sign in text for sign in signs[1:]):
+                raise InputError(
+                    f"{table.name}, line {line}, column '{table.header[column]}': '{text}' has no "
+                    f"{signs[0]} sign, as other values do. Write them all the same way"
+                )
 
 
 def _numbers(table: Table, column: int, family: str | None) -> Floats:
@@ -153,11 +194,10 @@ def _plain(text: str) -> str | None:
     return None if plain in MISSING else whole
 
 
-def _categories(table: Table, column: int, family: str | None) -> NDArray[Any]:
-    texts = table.texts(column)
+def _categories(texts: list[str], signed: bool) -> NDArray[Any]:
     plain = {text: _plain(text) for text in set(texts)}
-    if "+" in plain and "-" in plain:  # then a dash is a result, not a gap
-        plain["-"] = "-"
+    if signed:  # a word processor's dashes and minus too
+        plain |= {text: "-" for text in plain if tidy(text) == "-"}
     return np.array([plain[text] for text in texts], object)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lastknown.errors import InputError, suggestion, within
-from lastknown.formats.odds_cases import refuse_summary_row
+from lastknown.formats.odds_summaries import refuse_last_summary
 from lastknown.formats.table import MISSING, Table, read_table
 from lastknown.formats.yaml_document import Document, read_document
 from lastknown.odds.chances import Value, read_amount, read_level, read_prior, relative
@@ -17,6 +17,19 @@ KEYS = [*PRIOR_KEYS, "evidence", "tests", "costs", "confidence", "focus"]
 ITEM_KEYS = ["name", "chances", "ratios", "times"]
 NAME_TITLES = ("evidence", "name", "observation", "item")
 NOTE_TITLES = ("note", "notes", "comment", "comments", "remarks", "source")
+_CHANCE = r"(?: (?:probabilit(?:y|ies)|prob\.?|chances?|beliefs?))?"
+# What a row may be called, if it is not the chances of something seen. `Prior conviction` is that.
+ROW_KINDS = {
+    "prior": rf"priors?{_CHANCE}",
+    "weights": r"weights|prior (?:weights?|odds)",
+    "available": r"available(?: tests?)?",
+    "ratios": r"(?:likelihood )?ratios?",
+    "posterior": rf"posteriors?{_CHANCE}(?: odds)?(?: after .*)?",
+}
+_ROW_TITLE = re.compile(
+    f"(?i)(?:{'|'.join(f'(?P<{kind}>{words})' for kind, words in ROW_KINDS.items())})"
+    r"\s*(?::\s*(.*)|[(\[](.*)[)\]]|\s[-–—]\s+(.*)|(\d+))?"
+)
 
 
 def read_problem(path: Path) -> dict[str, Any]:
@@ -118,7 +131,7 @@ def _nested(document: Document, value: Any, depth: int, *location: str | int) ->
 
 def _from_table(table: Table) -> dict[str, Any]:
     """A column a hypothesis; a row a prior, a test or an item of evidence."""
-    refuse_summary_row(table)
+    refuse_last_summary(table)
     named, repeats = table.find(*NAME_TITLES) or 0, table.find("times")
     others = {named, repeats, *map(table.find, NOTE_TITLES)} - {None}
     columns = {title: at for at, title in enumerate(table.header) if at not in others}
@@ -146,12 +159,21 @@ def _cell(text: str, title: str) -> str:
     return text
 
 
+def _kind_of(title: str) -> tuple[str, str]:
+    """A row's kind and its name, from `kind`, `kind: name`, `kind (name)` or `kind 2`."""
+    if not (found := _ROW_TITLE.fullmatch(title)):
+        return "chances", title
+    kind = next(kind for kind in ROW_KINDS if found[kind])
+    return kind, next(filter(None, found.groups()[len(ROW_KINDS) :]), kind)
+
+
 def _row(
     name: str, values: dict[str, str], times: Value, problem: dict[str, Any]
 ) -> Evidence | None:
     """An item of evidence. A prior or a test goes into the problem instead."""
-    found = re.fullmatch(r"(?i)(prior|weights|available|ratios)\s*(?::\s*(.*))?", name)
-    kind, name = (found[1].lower(), found[2] or found[1].lower()) if found else ("chances", name)
+    kind, name = _kind_of(name)
+    if kind == "posterior":
+        raise InputError("a posterior is worked out, and is not evidence; remove the row")
     if kind in ("chances", "ratios"):
         item = Evidence(name or "observation", times=times, **{kind: values})
         _, row, count = read_evidence(item, list(values), [])

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,8 @@ Prior = Mapping[str, Value] | Iterable[str]
 DECIBANS = 10 / math.log(10)  # in one unit of natural logarithm
 LARGEST_COUNT = 10**15  # whole numbers are exact in floating point up to here
 _DECIMAL = re.compile(r"0\.[0-9]+")
+FORMS = "1%, 0.01, 1/100, 1 in 100, 1:99 or 5 per 100,000"
+_SMALL = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _WORDS = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
 
 
@@ -33,19 +35,51 @@ class Counts(NamedTuple):
         return self.hits + 1, self.trials - self.hits + 1
 
 
+def unmasked(given: Any) -> Any:
+    """A masked array with NaN, or None among text, for what it hides. Anything else as it is."""
+    if not isinstance(given, np.ma.MaskedArray):
+        return given
+    if not np.ma.is_masked(given):
+        return given.data
+    gap: Any = np.nan if given.dtype.kind in "fiu" else None
+    return np.where(given.mask, gap, given.data)
+
+
 def _in_digits(text: str) -> str:
     def digits(found: re.Match[str]) -> str:
-        return f"{parse_number(found[1] or '1') * _WORDS[found[2]]:.0f}"
+        size = math.prod(_WORDS[word] for word in found[2].split())
+        return f"{parse_number(found[1] or '1') * size:.0f}e0"  # never joins the next digits
 
-    pattern = rf"(?:\ba\s+|\bone\s+|(\d[\d.,]*)\s*)?({'|'.join(_WORDS)})\b"
-    return re.sub(r"^one\b", "1", re.sub(pattern, digits, tidy(text).lower()))
+    small = rf"\b({'|'.join(_SMALL)})\b"
+    plain = re.sub(small, lambda found: str(_SMALL.index(found[1]) + 1), tidy(text).lower())
+    word = rf"(?:{'|'.join(_WORDS)})\b"
+    return re.sub(rf"(?:\ba\s+|(\d[\d.,]*)\s*)?({word}(?:\s+{word})*)", digits, plain)
 
 
 def read_chance(value: Value) -> float:
     if isinstance(value, str):
         # Long tables are mostly plain decimals, which need none of the care below.
-        return float(value) if _DECIMAL.fullmatch(value) else parse_probability(_in_digits(value))
+        return float(value) if _DECIMAL.fullmatch(value) else _typed_chance(value)
     return float(value) if 0 <= value <= 1 else parse_probability(str(value))
+
+
+def _typed_chance(text: str) -> float:
+    plain = re.sub(r"\bper\b", "in", re.sub(r"\s*(per ?cent|pct)$", "%", _in_digits(text)))
+    if re.fullmatch(r"50 ?/ ?50", plain):
+        raise InputError(f"'{text}' could be even odds or all of 50; write 50% or 100%")
+    if odds := re.fullmatch(r"(\d+) ?: ?(\d+)", plain):
+        some, others = map(int, odds.groups())
+        if some + others == 100 or some == others > 0:
+            return some / (some + others)
+        raise InputError(
+            f"'{text}' could be odds or a share; write {some} in {some + others} for odds"
+        )
+    try:
+        return parse_probability(plain)
+    except InputError as error:
+        if "is not a number" not in str(error):
+            raise
+    raise InputError(f"'{text}' is not a chance; write one like {FORMS}")
 
 
 def read_amount(value: Value) -> float:
@@ -134,6 +168,11 @@ def read_prior(prior: Prior) -> dict[str, float]:
     """Names alone are equally likely."""
     if not isinstance(prior, Mapping):
         names = [prior] if isinstance(prior, str) else list(prior)
+        if _look_like_shares(names):
+            raise InputError(
+                "a list names equally likely hypotheses, but these look like their chances. Give "
+                "each a name and a chance, as in {'fair': '90%', 'biased': '10%'}"
+            )
         if len(set(names)) < len(names):
             raise InputError("a hypothesis is named twice")
         prior = {name: 1 / len(names) for name in names}
@@ -141,6 +180,17 @@ def read_prior(prior: Prior) -> dict[str, float]:
         raise InputError("give at least two hypotheses")
     mend = ". Mend them, write `rest` for one, or give them as relative weights"
     return dict(zip(prior, read_shares(prior, mend).tolist(), strict=True))
+
+
+def _look_like_shares(names: list[Any]) -> bool:
+    """Numbers may well be hypotheses, such as the sides of dice, unless they make up a whole."""
+    texts = [str(name).strip().lower() for name in names]
+    try:
+        amounts = [read_amount(text) for text in texts if text != "rest"]
+    except InputError:
+        return False
+    whole = any(math.isclose(sum(amounts), total, rel_tol=0.015) for total in (1, 100))
+    return (whole or 0 < len(amounts) < len(texts)) and sorted(texts) != ["0", "1"]
 
 
 def chance_of(log_odds: Floats | float) -> Floats:

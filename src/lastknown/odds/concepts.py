@@ -64,6 +64,8 @@ def generalise(
     members = {name: dict.fromkeys(items) for name, items in concepts.items()}
     if not members or not all(members.values()):
         raise InputError("give at least one concept, and at least one member of each")
+    if isinstance(examples, np.ma.MaskedArray):
+        examples = examples.compressed()
     seen: list[Hashable] = [examples] if isinstance(examples, str) else list(examples)
     names, distinct = list(members), dict.fromkeys(seen).keys()
     given = in_order({"others": 1} if weights is None else weights, names)

@@ -47,6 +47,19 @@ class Estimate(NamedTuple):
         # No study shows that a test never errs: none or all follows the rule of succession.
         return cls((counts.hits + 1) / (counts.trials + 2), counts)
 
+    @classmethod
+    def read_uncertain(cls, name: str, given: Value) -> Self:
+        """For a chance that is hardly ever 100%, so that `1` and `50/50` may mean otherwise."""
+        text = tidy(given) if isinstance(given, str) else ""
+        if re.fullmatch(r"1([.,]0+)?", text):
+            raise InputError(f"{name}: '{given}' could be 1% or 100%; write one of those")
+        if split := re.fullmatch(r"(\d\d) ?/ ?(\d\d)", text):
+            some, others = map(int, split.groups())
+            if some + others == 100 and (name == "prior" or some == others):
+                counts = f", or '{some} of {others}' for counts" * (some <= others)
+                raise InputError(f"{name}: '{given}' is ambiguous; write {some}% for odds{counts}")
+        return cls.read(name, given)
+
     def complement(self) -> "Estimate":
         counts = self.counts and Counts(self.counts.trials - self.counts.hits, self.counts.trials)
         return Estimate(1 - self.value, counts)
@@ -204,7 +217,8 @@ def diagnose(
             raise InputError("it must be at least 1")
     with within("level"):
         held = read_level(level)
-    found = Diagnosis(Estimate.read("prior", prior), accuracy, run, share, held, condition, size)
+    before = Estimate.read_uncertain("prior", prior)
+    found = Diagnosis(before, accuracy, run, share, held, condition, size)
     if np.isneginf(found.log_shares[-1]).all():
         raise InputError(
             "these results cannot happen, with the condition or without it; "
@@ -221,7 +235,7 @@ def _from_rates(
     if sensitivity is not None:
         hits = Estimate.read("sensitivity", sensitivity)
         if false_positive is not None:
-            return Accuracy(hits, Estimate.read("false-positive rate", false_positive))
+            return Accuracy(hits, Estimate.read_uncertain("false-positive rate", false_positive))
         if specificity is not None:
             return Accuracy(hits, Estimate.read("specificity", specificity).complement())
     raise InputError(

@@ -9,7 +9,14 @@ import numpy as np
 from lastknown.arrays import Floats, Ints
 from lastknown.belief.weights import log_of
 from lastknown.errors import InputError, suggestion, within
-from lastknown.odds.chances import Value, read_amount, read_chance, read_count, read_shares
+from lastknown.odds.chances import (
+    Value,
+    read_amount,
+    read_chance,
+    read_count,
+    read_shares,
+    unmasked,
+)
 
 ByHypothesis = Mapping[str, Value] | Sequence[Value]  # a sequence is in the prior's order
 Outcomes = Mapping[str, ByHypothesis]
@@ -134,11 +141,11 @@ class Record:
 
     @classmethod
     def of_logs(cls, log_likelihoods: Floats, hypotheses: Sequence[str]) -> Self:
-        logs = np.asarray(log_likelihoods, float)
+        logs = np.asarray(unmasked(log_likelihoods), float)
         if logs.ndim != 2 or logs.shape[1] != len(hypotheses) or not (logs < np.inf).all():
             raise InputError(
                 "log-likelihoods need a row for each observation and a column for each "
-                "hypothesis, with no NaN or +inf"
+                "hypothesis, with none masked, NaN or +inf"
             )
         count = len(logs)
         return cls(["observation"] * count, logs, np.ones(count), np.arange(count), relative=True)

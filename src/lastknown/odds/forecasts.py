@@ -78,7 +78,7 @@ def forecast(so_far: Value, prior: Any, *, seen: str | None = None, level: Value
 
 
 def _as_prior(given: Any) -> TotalPrior:
-    if isinstance(given, PowerLaw):
+    if isinstance(given, PowerLaw | PastCases):
         return given
     if isinstance(given, str):
         return Distribution.parse(given)

@@ -13,7 +13,7 @@ from lastknown.arrays import Floats
 from lastknown.belief.weights import quantiles
 from lastknown.earth.units import parse_number, tidy
 from lastknown.errors import InputError, suggestion
-from lastknown.odds.chances import chance_of
+from lastknown.odds.chances import chance_of, unmasked
 
 Quantiles = Callable[[Floats], Floats]
 
@@ -46,12 +46,13 @@ class PowerLaw:
 @dataclass(frozen=True)
 class PastCases:
     totals: Floats
+    source: str = ""
 
     @classmethod
     def read(cls, given: Any) -> Self:
-        """Missing values are left out."""
+        """Missing and masked values are left out."""
         try:
-            totals = np.asarray(given, float)
+            totals = np.asarray(unmasked(given), float)
         except (TypeError, ValueError):
             totals = np.array(np.nan)
         if totals.ndim != 1:
@@ -62,7 +63,7 @@ class PastCases:
         return cls(np.sort(totals))
 
     def __str__(self) -> str:
-        return f"{len(self.totals):,} past cases"
+        return f"{len(self.totals):,} past cases" + f" ({self.source})" * bool(self.source)
 
     def reaching(self, so_far: float) -> Floats:
         return self.totals[np.searchsorted(self.totals, so_far) :]

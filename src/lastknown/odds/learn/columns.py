@@ -12,6 +12,7 @@ from sklearn.utils import check_array
 
 from lastknown.arrays import Ints
 from lastknown.errors import InputError
+from lastknown.odds.chances import unmasked
 
 Column = NDArray[Any]  # numbers with NaN for what is missing, or objects with None
 
@@ -28,6 +29,7 @@ class Columns:
     def read(cls, given: Any) -> Self:
         if is_dictionary(given) or hasattr(given, "columns"):
             return cls._of_named(given)
+        given = unmasked(given)
         if isinstance(given, list | tuple) and np.asarray(given).dtype.kind in "US":
             given = np.array(given, object)  # or the numbers among the text would become text
         ready = type(given) is np.ndarray and given.ndim == 2 and given.dtype.kind in "fiub"
@@ -84,6 +86,7 @@ def is_dictionary(given: Any) -> bool:
 
 
 def _column(given: Any) -> Column:
+    given = unmasked(given)
     kind = getattr(getattr(given, "dtype", None), "kind", "O")
     if kind in "mMc":
         raise InputError("turn dates, durations and complex numbers into plain numbers first")

@@ -15,7 +15,7 @@ from sklearn.utils.validation import column_or_1d, validate_data
 from lastknown.arrays import Floats, Ints
 from lastknown.belief.weights import log_of
 from lastknown.errors import InputError, suggestion, within
-from lastknown.odds.chances import DECIBANS, Value, read_shares
+from lastknown.odds.chances import DECIBANS, Value, read_shares, unmasked
 from lastknown.odds.evidence import in_order
 from lastknown.odds.learn.columns import Columns, distinct, is_dictionary
 from lastknown.odds.learn.family import Family, Training
@@ -175,7 +175,7 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 def _read_labels(y: Any, count: int) -> tuple[NDArray[Any], Ints]:
     if y is None:
         raise InputError("NaiveBayes requires y to be passed, but the target y is None")
-    labels = np.asarray(y)
+    labels = np.asarray(unmasked(y))
     labels = labels if labels.ndim == 1 else column_or_1d(labels, warn=True)
     if len(labels) != count:
         raise InputError(f"there are {count:,} rows but {len(labels):,} labels")
@@ -193,6 +193,7 @@ def _read_labels(y: Any, count: int) -> tuple[NDArray[Any], Ints]:
 def _read_weights(given: Any, count: int) -> Floats:
     if given is None:
         return np.ones(count)
+    given = unmasked(given)
     weights = np.asarray(given, float) if np.ndim(np.asarray(given)) else np.full(count, given)
     if weights.shape != (count,) or not ((weights >= 0) & (weights < np.inf)).all():
         raise InputError("sample_weight needs one finite weight for each row, none negative")
