@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+from scenes import datum, write_gpx
 
 import lastknown
 from lastknown.earth.units import format_chance
@@ -144,3 +145,21 @@ def test_a_search_on_the_seabed_from_the_empty_page(visit, root):
     assert [round(waypoint.at.lon) for waypoint in route] == [180, -180, -180]
     add_unit_and_plan(user, "Submersible", **{"Time on scene": "2 h"})
     assert b"Submersible 1" in user.download("Files for crews", "KML, for Google Earth")
+
+
+def test_a_flare_and_a_fall_overboard_from_the_menus(visit, root, tmp_path):
+    path = root / "ferry/case.yaml"
+    path.parent.mkdir()
+    path.write_text("format: 1\n" + datum("drifter", sea="current: {speed: 0 kt}", particles=5000))
+    write_gpx(tmp_path / "ship.gpx", ([0, 9000], [-1, 1]))
+    user = visit(path)
+    user.sees_map()
+    user.menu("Add scenario", "Flare")
+    user.fill({"Seen from": "40N 40W", "Mean": "045", "From": "2 NM", "To": "5 NM"})
+    user.submit("Add")
+    with user.page.expect_file_chooser() as chooser:
+        user.menu("Add scenario", "Overboard, from a ship's log…")
+    chooser.value.set_files(tmp_path / "ship.gpx")
+    user.sees("New scenario: overboard")
+    user.submit("Add")
+    assert list(lastknown.load(path).belief().scenarios) == ["Datum", "Flare 1", "Overboard 1"]

@@ -11,13 +11,14 @@ from lastknown.web.view import View
 CORNERS = ["40N 40W", "40.02N 40W", "40.02N 40.02W"]
 ANSWERS = {
     **dict.fromkeys(
-        ("position", "dead_reckoning", "last_seen", "sighting", "found", "contact"), CORNERS[0]
+        ("position", "dead_reckoning", "last_seen", "sighting", "found", "contact", "flare"),
+        CORNERS[0],
     ),
     **dict.fromkeys(("area", "voyage"), CORNERS),
     **dict.fromkeys(("pod", "credibility", "elsewhere"), "30%"),
     **dict.fromkeys(("sigma", "within", "visibility"), "5 NM"),
     **dict.fromkeys(("sweep_width", "side_scan", "magnetometer", "camera", "beacon"), "90 m"),
-    **dict.fromkeys(("course", "bearing"), "000"),
+    **dict.fromkeys(("course", "bearing", "mean"), "000"),
     **dict.fromkeys(("time", "departed", "start"), at(6)),
     "from": "39.97N 40W",
     "fix_time": at(5),
@@ -32,7 +33,8 @@ OBJECTS = {"sea": "person-in-water", "seabed": "stationary", "land": "stationary
 
 def filled(key, value):
     if isinstance(value, dict):
-        return {key: filled(key, item) for key, item in value.items()}
+        answers = {"from": "1 NM", "to": "5 NM"} if key == "distance" else {}
+        return {key: answers.get(key) or filled(key, item) for key, item in value.items()}
     if value and isinstance(value, list):
         return [filled(key, item) for item in value]
     return value or ANSWERS.get(key)

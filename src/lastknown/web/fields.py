@@ -93,6 +93,7 @@ FIELDS = {
     "departed": moment("Set out"),
     "course": Field("Course", "Degrees true", _bearing),
     "direction": Field("Direction of travel", "Degrees true", _bearing),
+    "distance": Field("Distance", "Such as 5 NM", _length),
     "within": Field("No farther than", "Such as 40 NM", _length),
     "elsewhere": Field("Chance", "That no scenario is right, such as 10%", _chance),
     "category": Field("Who, and in what terrain", options=CATEGORIES),

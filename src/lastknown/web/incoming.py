@@ -15,7 +15,7 @@ from lastknown.web.forecasts import add_files
 from lastknown.web.shapes import shape_of
 from lastknown.web.sidebar import Sidebar
 from lastknown.web.situation import add_scenario
-from lastknown.web.templates import AREA_SEARCHED
+from lastknown.web.templates import AREA_SEARCHED, OVERBOARD
 from lastknown.web.timeline import add_evidence
 from lastknown.web.track_log import log_track
 from lastknown.web.uploads import is_grid
@@ -33,6 +33,8 @@ async def take_files(side: Sidebar, paths: list[Path], purpose: str) -> None:
         add_scenario(side, path.stem, {"time": ""}, map=path)
     elif purpose == "scenario":
         await _area(side, path, partial(add_scenario, side, path.stem, {"time": ""}))
+    elif purpose == "overboard":
+        add_scenario(side, "Overboard", OVERBOARD, overboard=path)
     elif purpose == "ground":
         ground.add_file(side, path)
     elif purpose == "buoy":

@@ -26,11 +26,12 @@ def situation_panel(side: Sidebar) -> None:
     with heading("Scenarios"), button("Add scenario", icon="add"), ui.menu().props("auto-close"):
         for kind, template in SCENARIOS[view.domain].items():
             ui.menu_item(kind, partial(add_scenario, side, kind, template))
+        if view.domain == "sea":
+            side.chart.asks_for_file(ui.menu_item("Overboard, from a ship's log…"), "overboard")
         side.chart.asks_for_file(ui.menu_item("From a file…"), "scenario")
     for index in range(len(view.entries("scenarios"))):
         _scenario(side, index)
-    if view.domain != "seabed":
-        _objects(side)
+    _objects(side)
     if view.domain == "sea":
         forecasts.section(side)
     if view.domain == "land":

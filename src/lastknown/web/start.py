@@ -1,7 +1,6 @@
 """The first page: open a case, or start one from a few questions."""
 
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import tzinfo
 from pathlib import Path
@@ -85,9 +84,8 @@ def _new_case(root: Path) -> None:
 
 
 def _questions(form: Form, domain: str) -> Reader:
-    thing: Callable[[], Any] = (
-        ask_objects("person-in-water") if domain == "sea" else lambda: "stationary"
-    )
+    usual = {"sea": "person-in-water", "seabed": "wreck"}.get(domain)
+    thing = ask_objects(usual, domain == "sea") if usual else lambda: "stationary"
     where, how = ("last_seen", "category") if domain == "land" else ("position", "sigma")
     with box("columns"):
         with box("stack"):

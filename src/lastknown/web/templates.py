@@ -24,8 +24,15 @@ _UNDER_WAY: dict[str, dict[str, Any]] = _ANYWHERE | {
     ),
     "Radio bearing": {"bearings": [_BEARING], "time": ""},
 }
+_FLARE = {
+    "flare": "",
+    "bearing": {"mean": "", "sigma": "10"},
+    "distance": {"from": "", "to": ""},
+    "time": "",
+}
+OVERBOARD = {"sigma": "100 m", "time": ""}
 SCENARIOS: dict[str, dict[str, dict[str, Any]]] = {
-    "sea": _UNDER_WAY,
+    "sea": _UNDER_WAY | {"Flare": _FLARE},
     "seabed": _UNDER_WAY,
     "land": {"Last seen": {"last_seen": "", "category": "", "time": ""}} | _ANYWHERE,
 }
