@@ -3,8 +3,9 @@ BIN := .venv/bin
 
 BENCHMARKS := drift planning seabed_and_land lost_hikers commands functions forcing files page odds \
 	track_accuracy track_speed slam slam_growth slam_graphs slam_localize
+REFEREES := $(wildcard $(addprefix ../shared/,check.py score_drifters.py score_sarenv.py))
 
-.PHONY: demo test lint benchmarks
+.PHONY: demo test lint referees benchmarks
 
 demo: .venv/installed
 	$(BIN)/lastknown demo
@@ -23,5 +24,10 @@ lint: .venv/installed
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
-benchmarks: .venv/installed
+referees: .venv/installed
+	for script in $(REFEREES); do PATH="$(CURDIR)/$(BIN):$$PATH" python $$script || exit; done
+
+# Every figure in the manual.
+benchmarks: referees
+	$(BIN)/lastknown demo scorpion --folder "$$(mktemp -d)/scorpion"
 	for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python benchmarks/$$name.py || exit; done

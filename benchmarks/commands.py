@@ -3,12 +3,14 @@
 python benchmarks/commands.py
 """
 
+import sys
 import tempfile
 from pathlib import Path
 
 from harness import LASTKNOWN, machine, median_run, run
 
 AT = "--at", "2027-03-03 12:00Z"
+LIBRARIES = "numpy, numba, shapely, pyproj, pydantic.main, ruamel.yaml, cyclopts"
 
 if __name__ == "__main__":
     print(machine())
@@ -33,9 +35,11 @@ if __name__ == "__main__":
             "rehearse": ["rehearse", "--days", "2"],
         }
         print(f"| --help | {median_run([*LASTKNOWN, '--help']).seconds:.2f} s |")
+        floor = median_run([sys.executable, "-c", f"import {LIBRARIES}"]).seconds
+        print(f"| importing {LIBRARIES} | {floor:.2f} s |")
         for name, (command, *options) in jobs.items():
             sizes = [median_run([*LASTKNOWN, command, case, *options]) for case in (usual, large)]
             with tempfile.TemporaryDirectory() as empty:
                 first = run([*LASTKNOWN, command, usual, *options], NUMBA_CACHE_DIR=empty)
-            cells = [f"{each.seconds:.1f} s, {each.megabytes:.0f} MB" for each in sizes]
+            cells = [f"{each.seconds:.2g} s, {each.megabytes:.0f} MB" for each in sizes]
             print(f"| {name} | {' | '.join(cells)} | {first.seconds:.0f} s |", flush=True)

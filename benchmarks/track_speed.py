@@ -1,6 +1,6 @@
 """The filters beside the fastest peers, in microseconds a step. Jobs may be named as arguments.
 
-With the argument `first`, it times the first call instead, cold and cached.
+With none named, it also times the first call and the command.
 """
 
 import json
@@ -82,12 +82,21 @@ def compare(names):
         print(f"{name:46} {time:8.3g} {fastest / time:5.1f}x  differs by {gap:.0e}  {others}")
 
 
-if sys.argv[1:2] == ["ours"]:
-    serve({"lastknown": ours}, sys.argv[2:])
-elif sys.argv[1:] == ["first"]:
+def first_calls():
     with tempfile.TemporaryDirectory() as cache:
         for state in ("cold", "cached"):
             first = harness.run([sys.executable, "-c", FIRST_CALL], NUMBA_CACHE_DIR=cache)
-            print(state, first.output.strip())
-else:
+            print(f"first call, {state}: {first.output.strip()}")
+    data = harness.data_folder()
+    for name in ("tracks/gpsbabel_track.nmea", "tracking/SolentAIS_20160112_130211.csv"):
+        command = [*harness.LASTKNOWN, "track", data / name, "--timezone", "UTC"]
+        print(f"lastknown track {name}: {harness.median_run(command).seconds:.1f} s")
+
+
+if sys.argv[1:2] == ["ours"]:
+    serve({"lastknown": ours}, sys.argv[2:])
+elif sys.argv[1:]:
     compare(sys.argv[1:])
+else:
+    compare([])
+    first_calls()
