@@ -19,6 +19,7 @@ from lastknown.formats.files import PICTURES, format_of
 from lastknown.formats.yaml_document import read_document
 from lastknown.report import belief_summary, exports, plan_summary
 from lastknown.report import rehearsal as rehearsal_report
+from lastknown.report.drone_missions import waypoints_to_spare
 from lastknown.report.style import save_figure
 from lastknown.search.planning.planner import plan
 from lastknown.search.planning.unit import Unit
@@ -27,6 +28,8 @@ from lastknown.search.results import ScoredPlan, Snapshot
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+MOST_REPLANS = 3  # to make room for the waypoints that detours and terrain add
 
 
 def load(path: str | PathLike[str]) -> "Case":
@@ -57,7 +60,13 @@ class Case:
     def plan(self) -> "Plan":
         """A search for each asset whose sortie is not yet in the evidence."""
         case, survival = self.file, self.file.entry.survival
-        proposal = plan(case.problem, self._units(), case.shore, survival, segments=case.segments)
+        units = self._units()
+        for _ in range(MOST_REPLANS + 1):
+            proposal = plan(case.problem, units, case.shore, survival, segments=case.segments)
+            spare = {each.unit.name: waypoints_to_spare(case, each) for each in proposal.taskings}
+            if all(spare[unit.name] == unit.spare_waypoints for unit in units):
+                break
+            units = [replace(unit, spare_waypoints=spare[unit.name]) for unit in units]
         return Plan(case, ScoredPlan.score(case.problem, proposal, case.own_plan, survival))
 
     def rehearse(self, days: int | None = None, runs: int = 4000) -> "Rehearsal":
@@ -71,7 +80,7 @@ class Case:
             not days and rota[1:] and max(unit.period.end for unit in rota[-1]) > case.forecast_end
         ):
             rota.pop()
-        ways = strategies(case.shore, case.entry.survival)
+        ways = strategies(case.shore, case.entry.survival, case.segments)
         return Rehearsal(case.name, rehearse(case.problem, rota, ways, runs))
 
     def _units(self) -> list[Unit]:

@@ -24,6 +24,7 @@ from lastknown.formats.shapes import read_shapes
 from lastknown.formats.tracks import read_track
 from lastknown.report.exports import save_plan
 from lastknown.report.radio import spoken, spoken_grid
+from lastknown.search.planning.by_hand import retasked
 from lastknown.search.planning.ideal import ideal_allocation
 from lastknown.search.planning.planner import Proposal, Tasking
 from lastknown.search.planning.prospect import survey
@@ -34,6 +35,7 @@ from lastknown.search.results import ScoredPlan
 SEA, LAND = Position(33, 179.99), Position(40, -105)
 NAME = "=Łoś #panic() *И* <b>$x$"
 LADDER = np.array([0, 2000j, 500 + 2000j, 500, 1000, 1000 + 2000j])
+ON_THE_WAY_HOME = "[33.004N 179.991E, 33.004N 179.994E, 33.006N 179.9925E]"
 
 
 @pytest.fixture
@@ -65,6 +67,12 @@ def two_flights(unit, place):
     """As if redrawn by hand: it has no patterns."""
     track = ladder(unit, place).track
     return Tasking(unit, Track.chain(unit.name, [track, replace(track, time=track.time + 1800)]))
+
+
+def late(unit, place):
+    """It ends a minute before its time is up, far from where it began."""
+    track = ladder(unit, place).track
+    return Tasking(unit, replace(track, time=track.time + 2840))
 
 
 def segment(unit, place):
@@ -114,6 +122,33 @@ def test_a_track_drawn_by_hand_is_briefed_by_its_waypoints(planned):
     sheet = " ".join(pages(planned("a.pdf", task=two_flights))[2:])
     assert "Free path Waypoints 7 to 12, in flight 2." in sheet
     assert "8 18:33:20 33°01.08'N 179°59.40'E 090°T 0.27 NM" in sheet
+
+
+def test_the_cautions_on_a_track_drawn_by_hand_are_printed(planned):
+    def by_hand(unit, place):
+        return retasked(Tasking(unit), ladder(unit, place).track)
+
+    closed = "keep_out: [[40.005N 105.1W, 40.005N 104.9W, 40.01N 104.9W]]"
+    front, _, sheet, *_ = pages(planned("a.pdf", LAND, more=closed, task=by_hand))
+    assert all(re.search("CAUTION.*It enters a keep-out area", page) for page in (front, sheet))
+
+
+def test_a_drifting_ladder_is_passed_leg_by_leg_over_the_ground(planned):
+    def sheared(unit, place):
+        points = np.array([0, 2000j, -1000 + 2000j, 1000, 0, 2000j])
+        track = Track.through(unit.name, *Plane(place).unproject(points))
+        pattern = Pattern("parallel", place, unit.period.start, 0, False, 3, 2000, 500, 1.5 + 0j)
+        return Tasking(unit, track.flown_from(unit.period.start, unit.speed), [pattern])
+
+    sheet = " ".join(pages(planned("a.pdf", task=sheared))[2:])
+    for words in (
+        "Odd legs 000°T for 1.08 NM over the ground zero zero zero true for one decimal",
+        "Then cross 270°T for 0.54 NM over the ground",
+        "Even legs 135°T for 1.53 NM over the ground",
+        "two decimal niner knots toward zero niner zero true (already allowed for)",
+    ):
+        assert words in sheet
+    assert "First heading" not in sheet
 
 
 def test_a_survey_of_many_days_gives_the_day_with_each_time(planned):
@@ -215,6 +250,8 @@ def test_a_mission_follows_the_ground_there_and_back(planned, tmp_path):
     [
         ("kind: helicopter", ladder, "no `drone`"),
         ("kind: drone", ladder, "`altitude`"),
+        ("kind: drone, altitude: 60 m", late, "late.*`start_at`"),
+        (f"kind: drone, altitude: 60 m, keep_out: [{ON_THE_WAY_HOME}]", ladder, "keep-out"),
         ("kind: drone, altitude: 60 m", two_flights, r"has 2\. Write a\.zip"),
     ],
 )

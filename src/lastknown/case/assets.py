@@ -7,6 +7,7 @@ import shapely
 from pydantic import PlainValidator, TypeAdapter
 
 from lastknown.case.instruments import AnySensor
+from lastknown.case.sensors import SensorEntry
 from lastknown.case.setting import Setting
 from lastknown.case.values import (
     Area,
@@ -23,8 +24,9 @@ from lastknown.case.values import (
     whole,
 )
 from lastknown.earth.times import Period
-from lastknown.earth.units import MINUTE
+from lastknown.earth.units import FOOT, MINUTE
 from lastknown.errors import InputError
+from lastknown.formats.missions import OTHER_ITEMS
 from lastknown.formats.validation import Entry
 from lastknown.search.planning.patterns import MOST_BLOCKS
 from lastknown.search.planning.prospect import Survival
@@ -63,6 +65,22 @@ class AssetEntry(Entry):
         towed = 15 * MINUTE + 2 * self.sensor.layback / self.speed
         return 2 * MINUTE if self.kind == "submersible" else towed
 
+    def _one_altitude(self) -> tuple[float | None, SensorEntry]:
+        """An aircraft and its sensor fly at the same height, whichever of them states it."""
+        if KINDS[self.kind].element != "air" or not hasattr(self.sensor, "altitude"):
+            return self.altitude, self.sensor
+        own, sensors = self.altitude, self.sensor.altitude
+        if own and sensors and abs(own - sensors) > 0.02 * own:
+            both = (f"{each / FOOT:,.0f} ft ({each:,.0f} m)" for each in (own, sensors))
+            raise InputError(
+                "{} has an `altitude` of {}, but its sensor one of {}. Give it once.".format(
+                    self.name, *both
+                )
+            )
+        if own and not sensors:
+            return own, self.sensor.model_copy(update={"altitude": own})
+        return own or sensors or None, self.sensor
+
     def unit(self, setting: Setting, keep_out: list[shapely.Geometry]) -> Unit:
         if self.reserve == 1:
             raise InputError("a reserve of 100% leaves no time to search")
@@ -71,18 +89,19 @@ class AssetEntry(Entry):
         if self.battery and self.duration > MOST_FLIGHTS * (self.battery + self.swap_time):
             raise InputError(f"that is more than {MOST_FLIGHTS} flights; plan a shorter `duration`")
         kind, period = KINDS[self.kind], Period(self.start, self.start + self.duration)
-        surveys = self.sensor.surveys
+        surveys, (altitude, sensor) = self.sensor.surveys, self._one_altitude()
+        # A drone with a height can be given a mission, and a mission flies home.
+        has_mission = self.kind == "drone" and altitude is not None
         closed = [*keep_out, *self.keep_out]
         return Unit(
             name=self.name,
             kind=self.kind,
             element=kind.element,
-            altitude=self.altitude
-            or (getattr(self.sensor, "altitude", None) if kind.element == "air" else None),
+            altitude=altitude,
             by_segment=self.pattern is None and (kind.element == "land" or self.kind == "drone"),
             speed=self.speed,
             period=period,
-            sensor=self.sensor.sensor(setting, setting.centre, period, self.speed),
+            sensor=sensor.sensor(setting, setting.centre, period, self.speed),
             reserve=self.reserve,
             reliability=self.reliability,
             pattern=self.pattern or ("parallel" if surveys else None),
@@ -90,13 +109,22 @@ class AssetEntry(Entry):
             separation=kind.separation if self.separation is None else self.separation,
             turn_time=self._usual_turn if self.turn_time is None else self.turn_time,
             start_at=self.start_at,
-            end_at=self.end_at,
+            end_at=self.end_at or (self.start_at if has_mission or self.battery else None),
             most_blocks=self.most_blocks,
             most_waypoints=self.most_waypoints,
+            spare_waypoints=OTHER_ITEMS if has_mission else 0,
             battery=self.battery,
             swap_time=self.swap_time,
             keep_out=shapely.union_all(closed) if closed else None,
         )
+
+
+def stated_sensor(asset: dict[str, Any]) -> Any:
+    """An asset's sensor as it is written, for a track's entry. Lookouts keep the asset's height."""
+    sensor, altitude = asset["sensor"], asset.get("altitude")
+    if altitude and isinstance(sensor, dict) and "visual" in sensor:
+        return sensor | {"altitude": sensor.get("altitude") or altitude}
+    return sensor
 
 
 def _survival(value: Any) -> Survival:

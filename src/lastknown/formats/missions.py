@@ -19,6 +19,7 @@ WAYPOINT, RETURN_TO_LAUNCH, LAND, TAKEOFF, JUMP, CHANGE_SPEED = 16, 20, 21, 22, 
 GOES_THERE = (WAYPOINT, LAND, TAKEOFF, 17, 18, 19, 31, 82, 84, 85)  # and loiters, splines, VTOL
 ABOVE_SEA, NO_PLACE, ABOVE_LAUNCH, ABOVE_GROUND = 0, 2, 3, 10
 IN_DEGREES = (ABOVE_SEA, ABOVE_LAUNCH, ABOVE_GROUND, 5, 6, 11)
+OTHER_ITEMS = 3  # in a mission besides its waypoints: the take-off, the speed and the landing
 
 Step = tuple[int, int, Any, Any]  # command, frame, latitude, longitude
 
@@ -31,6 +32,7 @@ class Mission(NamedTuple):
     speed: float
     lands_at_end: bool  # or else returns to where it was launched
     fences: list[shapely.Polygon]  # to keep out of
+    highest: float  # above the ground where that is known, or else the launch point
 
 
 def read_plan(path: Path) -> list[Track]:

@@ -85,6 +85,11 @@ def _front(case: CaseFile, plan: ScoredPlan, everyone: list[Orders]) -> dict[str
         "evidence": belief_summary.evidence_rows(case, snapshot),
         "assumptions": belief_summary.assumption_rows(case),
         "notes": belief_summary.notes(case, snapshot),
+        "cautions": [
+            f"{each.name}'s track was changed by hand. {' '.join(each.cautions)}"
+            for each in everyone
+            if each.cautions
+        ],
         "plan": plan_summary.plan_facts(plan),
         "units": [("Unit", "On scene", "Task", "Adds"), *units],
     }

@@ -17,7 +17,7 @@
   header: text(7.5pt, grid(columns: (1fr, auto), gutter: 2em, data.name, strong(owner))),
   footer: context text(7pt, grid(
     columns: (1fr, auto),
-    [Positions are WGS 84. Headings are degrees true, over the ground. Z is UTC.],
+    [Positions are WGS 84. Courses are degrees true, over the ground. Z is UTC.],
     counter(page).display("1 of 1", both: true),
   )),
   body,
@@ -41,6 +41,10 @@
 
 #let blank(label, height) = rect(width: 100%, height: height, stroke: 0.5pt, inset: 3pt, text(7pt, label))
 
+#let cautions(lines) = if lines.len() > 0 {
+  block(width: 100%, stroke: 1.5pt, inset: 6pt, facts(lines.map(line => ("CAUTION", line))))
+}
+
 #sheet("Situation")[
   #heading(data.name)
   Search briefing for #data.period
@@ -51,6 +55,7 @@
   #if data.evidence.len() > 0 { listing(data.evidence, (1fr, auto, 2.6fr)) } else [Nothing has been searched yet.]
 
   == Plan
+  #cautions(data.cautions)
   #facts(data.plan)
   #listing(data.units, (1fr, auto, 1.6fr, auto))
 
@@ -68,6 +73,7 @@
 #for (number, unit) in data.sheets.enumerate() {
   sheet(unit.name)[
     #heading(unit.name)
+    #cautions(unit.cautions)
     #grid(
       columns: (1fr, 109mm),
       gutter: 4mm,

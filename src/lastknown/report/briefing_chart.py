@@ -36,7 +36,7 @@ def unit_figure(case: CaseFile, orders: Orders, others: list[Orders]) -> Figure:
     for track in filter(None, (other.tasking.track for other in others)):
         chart.track(track, "", color="0.45", lw=0.8, ls=":")
     _patterns(chart, orders)
-    for number, assignment in enumerate(orders.tasking.assignments, 1):
+    for number, (assignment, *_) in enumerate(orders.segments.values(), 1):
         _fill(chart, assignment.shape, fc=(0, 0, 0, 0.07), ec="black", lw=1.4, zorder=4)
         lon, lat = assignment.shape.point_on_surface().coords[0]
         _badge(chart, Position(lat, lon), str(number))

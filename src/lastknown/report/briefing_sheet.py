@@ -13,8 +13,10 @@ from lastknown.earth.times import format_group, format_time
 from lastknown.earth.units import FOOT, HOUR, KNOT, format_bearing, format_chance, format_duration
 from lastknown.errors import InputError
 from lastknown.formats.features import parts_of
-from lastknown.report.drone_missions import elevation_of, missions
+from lastknown.formats.missions import OTHER_ITEMS
+from lastknown.report.drone_missions import TOLERANCE, elevation_of, missions, way_home
 from lastknown.report.orders import LADDERS, Orders, Waypoint
+from lastknown.report.plan_summary import LEAST_DRIFT, closed_part
 from lastknown.report.radio import spoken, spoken_grid
 from lastknown.search.planning.segments import Assignment
 from lastknown.search.planning.sorties import Pattern
@@ -36,9 +38,10 @@ Rows = list[list[str]]
 def sheet(case: CaseFile, orders: Orders, others: list[Orders]) -> dict[str, Any]:
     """`others` are the units that it must keep clear of."""
     tasks = [_pattern(orders, *each) for each in enumerate(orders.patterns, 1)]
-    tasks += [_assignment(orders, *each) for each in enumerate(orders.tasking.assignments, 1)]
+    tasks += [_assignment(orders, *each) for each in enumerate(orders.segments.values(), 1)]
     return {
         "name": orders.name,
+        "cautions": [f"This track was changed by hand. {each}" for each in orders.cautions],
         "facts": _facts(case, orders, others),
         "key": _key(case, orders, others),
         "tasks": tasks,
@@ -48,8 +51,8 @@ def sheet(case: CaseFile, orders: Orders, others: list[Orders]) -> dict[str, Any
 
 
 def task_in_brief(orders: Orders) -> str:
-    if assignments := orders.tasking.assignments:
-        return ", ".join(each.name for each in assignments)
+    if orders.segments:
+        return ", ".join(orders.segments)
     names = ", ".join(dict.fromkeys(_title(pattern).lower() for pattern in orders.patterns))
     length = orders.length(sum(flight.length for flight in orders.flights))
     flights = f" in {len(orders.flights)} flights" if orders.flights[1:] else ""
@@ -67,12 +70,13 @@ def _facts(case: CaseFile, orders: Orders, others: list[Orders]) -> Rows:
     daylight = describe_daylight(place, unit.period.middle)
     in_units = {"air": f"{unit.speed:.3g} m/s", "land": f"{3.6 * unit.speed:.3g} km/h"}
     slow = unit.kind == "drone" or unit.element == "land"
+    speed = in_units[unit.element] if slow else f"{unit.speed / KNOT:.3g} kt"
     rows = [
         ["Look for", ", ".join(each.name for each in case.objects if each.name != "stationary")],
         ["On scene", when(unit.period.start)],
         ["Off scene", when(unit.period.end)],
         ["Daylight", "" if "sunrise" in unit.sensor.description else daylight],
-        ["Speed", in_units[unit.element] if slow else f"{unit.speed / KNOT:.3g} kt"],
+        ["Speed", speed + " over the ground" * case.drifts],
         ["Height", _height(case, orders)],
         ["Sensor", unit.sensor.description],
         ["Clear of", ", ".join(other.name for other in others)],
@@ -107,11 +111,20 @@ def _height(case: CaseFile, orders: Orders) -> str:
 def _mission_warning(case: CaseFile, orders: Orders) -> str:
     if orders.tasking.unit.kind != "drone" or not orders.flights:
         return ""
+    unit = orders.tasking.unit
     try:
-        most = max(len(mission.track.lat) for mission in missions(case, orders))
+        found = missions(case, orders)
     except InputError as error:
         return f"no file, because {error}"
-    return f"{most} waypoints in a flight; some controllers take fewer" * (most > DRONE_WAYPOINTS)
+    most, highest = max(len(each.track.lat) for each in found), max(each.highest for each in found)
+    words = []
+    if way := max(map(way_home, orders.flights)) * (unit.end_at is None):
+        words.append(f"launch at waypoint 1; the {orders.length(way)} back is not in the times")
+    if most + OTHER_ITEMS > DRONE_WAYPOINTS:
+        words.append(f"{most + OTHER_ITEMS} items in a flight; some controllers take fewer")
+    if unit.altitude and highest > (1 + TOLERANCE) * unit.altitude + 0.5:
+        words.append(f"up to {highest:.0f} m above the ground, to keep to its most_waypoints")
+    return "; ".join(words)
 
 
 def _title(pattern: Pattern) -> str:
@@ -121,53 +134,82 @@ def _title(pattern: Pattern) -> str:
 
 
 def _pattern(orders: Orders, number: int, pattern: Pattern) -> dict[str, Any]:
-    def said(label: str, text: str) -> list[str]:
-        return [label, text, spoken(text)]
-
     waypoints, free = orders.waypoints_of(pattern), pattern.name == "free"
+    drifts = abs(pattern.drift) / KNOT >= LEAST_DRIFT
     rows = [
         _place(orders, "Start point", pattern.start),
-        said("Begin at", orders.clock(pattern.time)),
-        said("First heading", format_bearing(pattern.course)),
-        said(
-            "Leg length" if pattern.name in LADDERS else "First leg",
-            orders.length(pattern.leg_length),
-        ),
+        _said("Begin at", orders.clock(pattern.time)),
+        *(_drifting_legs(orders, pattern) if drifts else _still_legs(orders, pattern)),
     ]
-    rows += [said("Legs", str(pattern.legs))] * (pattern.legs > 1)
     if pattern.legs > 1 and not free:
-        side = "right" if pattern.turns_right else "left"
-        rows.append(["First turn", side, side])
-        if pattern.name != "sector":
-            rows.append(said("Track spacing", orders.length(pattern.spacing)))
         corners = zip("ABCD", orders.corners(pattern), strict=False)
         rows += [_place(orders, f"Corner {letter}", place) for letter, place in corners]
     note = f"Waypoints {waypoints[0].number} to {waypoints[-1].number}"
     note += f", in flight {waypoints[0].flight}." if orders.flights[1:] else "."
-    if (drift := abs(pattern.drift) / KNOT) >= 0.05 and pattern.legs > 1:
+    if drifts:
         note += (
-            f" The pattern moves with the drift, {drift:.1f} kt toward "
-            f"{format_bearing(bearing_of(pattern.drift))}, so its legs differ a little. The "
-            "waypoints and corners include that."
+            " The pattern moves with the drift. Its courses, distances, corners and waypoints are "
+            "over the ground and include that: make them good by GPS, and add no drift of your own."
         )
     counted = f"{number}. " * (len(orders.patterns) > 1)
     return {"title": counted + _title(pattern), "note": note, "rows": rows}
 
 
-def _assignment(orders: Orders, number: int, assignment: Assignment) -> dict[str, Any]:
-    lon, lat = assignment.shape.point_on_surface().coords[0]
+def _said(label: str, text: str) -> list[str]:
+    return [label, text, spoken(text)]
+
+
+def _still_legs(orders: Orders, pattern: Pattern) -> Rows:
+    length = "Leg length" if pattern.name in LADDERS else "First leg"
+    rows = [
+        _said("First heading", format_bearing(pattern.course)),
+        _said(length, orders.length(pattern.leg_length)),
+    ]
+    rows += [_said("Legs", str(pattern.legs))] * (pattern.legs > 1)
+    if pattern.legs > 1 and pattern.name != "free":
+        side = "right" if pattern.turns_right else "left"
+        rows.append(["First turn", side, side])
+        if pattern.name != "sector":
+            rows.append(_said("Track spacing", orders.length(pattern.spacing)))
+    return rows
+
+
+def _drifting_legs(orders: Orders, pattern: Pattern) -> Rows:
+    """Drift shears a pattern, so a first leg and a spacing would not rebuild it. A ladder's legs
+    still repeat; any other pattern must be passed by its waypoints."""
+    legs = [each.leg for each in orders.waypoints_of(pattern)[:-1] if each.leg is not None]
+    repeats = pattern.name in LADDERS and pattern.legs > 1
+    labels = ("Odd legs", "Then cross", "Even legs", "Then cross") if repeats else ("First leg",)
+    rows = [_said("Legs", str(pattern.legs))] * (pattern.legs > 1)
+    for label, leg in zip(labels, legs, strict=False):
+        course = format_bearing(bearing_of(leg))
+        rows.append(_said(label, f"{course} for {orders.length(abs(leg))} over the ground"))
+    if pattern.legs > 1 and not repeats:
+        rows.append(_said("Later legs", "by the waypoints"))
+    if pattern.legs > 1 and pattern.name != "sector":
+        spacing = orders.length(pattern.spacing)
+        rows.append(_said("Track spacing", f"{spacing} in the water (not to steer by)"))
+    drift = f"{abs(pattern.drift) / KNOT:.1f} kt toward {format_bearing(bearing_of(pattern.drift))}"
+    return [*rows, _said("Drift", f"{drift} (already allowed for)")]
+
+
+def _assignment(orders: Orders, number: int, visits: list[Assignment]) -> dict[str, Any]:
+    first = visits[0]
+    lon, lat = first.shape.point_on_surface().coords[0]
     plane = Plane(Position(lat, lon))
-    size = f"{plane.project_shape(assignment.shape).area / 1e4:,.1f} ha"
-    note = (
-        f"{size}. Search for {format_duration(assignment.hours * HOUR)} from "
-        f"{orders.clock(assignment.period.start)}, for a chance of detection "
-        f"of {assignment.pod:.0%}."
-    )
+    note = f"{plane.project_shape(first.shape).area / 1e4:,.1f} ha"
+    note += f": {closed_part(first)}." if first.closed else "."
+    for visit in visits:
+        note += (
+            f" {f'In flight {visit.flight}, search' if visit.flight else 'Search'} for "
+            f"{format_duration(visit.hours * HOUR)} from {orders.clock(visit.period.start)}, "
+            f"for a chance of detection of {visit.pod:.0%}."
+        )
     rows = [_place(orders, "Within it", plane.centre)]
-    corners = zip("ABCDEFGH", corners_of(assignment), strict=False)
+    corners = zip("ABCDEFGH", corners_of(first), strict=False)
     rows += [_place(orders, f"Corner {letter}", place) for letter, place in corners]
     note += "" if rows[1:] else " Its edge is on the chart, and in the GPX, KML and CalTopo files."
-    return {"title": f"{number}. {assignment.name}", "note": note, "rows": rows}
+    return {"title": f"{number}. {first.name}", "note": note, "rows": rows}
 
 
 def corners_of(assignment: Assignment) -> list[Position]:

@@ -7,19 +7,18 @@ from lastknown.earth.grids import format_usng
 from lastknown.earth.positions import Position, wrap
 from lastknown.earth.times import format_iso, format_time
 from lastknown.earth.track import Track
-from lastknown.earth.units import HOUR, format_duration
 from lastknown.formats.features import Feature, line_of, parts_of
 from lastknown.report.orders import Orders
-from lastknown.report.plan_summary import describe_pattern
+from lastknown.report.plan_summary import describe_pattern, describe_visit
 from lastknown.report.style import SERIES
 
 
 def tracks(everyone: list[Orders]) -> list[Track]:
     """GPX has no areas, so a segment is the track round its edge."""
     edges = [
-        Track.chain(f"{orders.name}: {each.name}", _edges(each.shape))
+        Track.chain(f"{orders.name}: {name}", _edges(visits[0].shape))
         for orders in everyone
-        for each in orders.tasking.assignments
+        for name, visits in orders.segments.items()
     ]
     return [*filter(None, (orders.tasking.track for orders in everyone)), *edges]
 
@@ -42,10 +41,10 @@ def features(everyone: list[Orders]) -> list[Feature]:
             name = f"{orders.name} start" + f" {count}" * (len(orders.patterns) > 1)
             about = {"name": name, "description": format_time(pattern.time)}
             found.append((shapely.Point(pattern.start[::-1]), about | style))
-        for each in orders.tasking.assignments:
-            told = f"Search for {format_duration(each.hours * HOUR)}, to a POD of {each.pod:.0%}"
-            about = {"name": f"{orders.name}: {each.name}", "description": told}
-            found.append((each.shape, about | style))
+        for name, visits in orders.segments.items():
+            told = "\n".join(f"Search for {describe_visit(visit)}" for visit in visits)
+            about = {"name": f"{orders.name}: {name}", "description": told}
+            found.append((visits[0].shape, about | style))
     return found
 
 
@@ -65,6 +64,7 @@ def table(everyone: list[Orders]) -> dict[str, list[object]]:
             worth = {"hours": each.hours, "pod": each.pod}
             rows.append(
                 {"unit": orders.name, "segment": each.name}
+                | ({"flight": each.flight} if each.flight else {})
                 | {key: round(float(value), 4) for key, value in worth.items()}
                 | _place(orders, middle)
             )

@@ -1,5 +1,6 @@
 """A drone's flights as missions, at heights that clear the ground where the case knows it."""
 
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
@@ -8,15 +9,22 @@ import shapely
 
 from lastknown.arrays import Complexes, Floats
 from lastknown.case.build import CaseFile
-from lastknown.earth.geodesy import Plane
+from lastknown.earth.geodesy import Plane, offset_between
 from lastknown.earth.positions import Position
 from lastknown.earth.track import Track
+from lastknown.earth.units import format_duration
 from lastknown.errors import InputError
 from lastknown.formats.features import parts_of
-from lastknown.formats.missions import Mission
+from lastknown.formats.missions import OTHER_ITEMS, Mission
 from lastknown.report.orders import Orders
+from lastknown.search.planning.planner import Tasking
+from lastknown.search.planning.sorties import FEWEST_WAYPOINTS
+from lastknown.search.planning.unit import Unit
 
 TOLERANCE = 0.15  # of the altitude, by which the height over the ground may vary
+# To save waypoints a mission may fly higher than that, but never lower.
+HIGHEST = 1.5  # times the altitude
+CEILING = 120.0  # metres above the ground: the usual legal limit
 
 
 def elevation_of(case: CaseFile) -> Path | None:
@@ -34,17 +42,69 @@ def missions(case: CaseFile, orders: Orders) -> list[Mission]:
     fences, found = parts_of(unit.keep_out) if unit.keep_out else [], []
     for flight in orders.flights:
         goes_on = flight is orders.flights[-1] and unit.end_at not in (None, unit.start_at)
-        rises: Floats = np.zeros(len(flight.lat))
-        if elevation:
-            flight, rises = _over_the_ground(flight, not goes_on, elevation, unit.altitude)
-        found.append(Mission(flight, unit.altitude + rises, unit.speed, goes_on, fences))
+        if not goes_on:
+            _check_way_home(unit, flight)
+        track, heights, highest = _laid_out(unit, flight, not goes_on, elevation)
+        if (items := len(track.lat) + OTHER_ITEMS) > unit.most_waypoints:
+            why = " to follow the ground" * bool(elevation)
+            raise InputError(
+                f"{unit.name}'s mission needs {items} items{why}, and its `most_waypoints` is "
+                f"{unit.most_waypoints}. Raise that, launch nearer, or fly higher or for less time."
+            )
+        found.append(Mission(track, heights, unit.speed, goes_on, fences, highest))
     return found
 
 
-def _over_the_ground(
-    flight: Track, returns: bool, elevation: Path, altitude: float
-) -> tuple[Track, Floats]:
-    """With a waypoint wherever the slope changes, and the ground's rise from the launch point."""
+def waypoints_to_spare(case: CaseFile, tasking: Tasking) -> int:
+    """How many of the unit's waypoints the planner must leave unused, for its flights to fit as
+    they are loaded. It is no more than now if they fit, or if plainer tracks could not help."""
+    unit, spare = tasking.unit, tasking.unit.spare_waypoints
+    for flight in tasking.track.pieces() if tasking.track else []:
+        excess = _excess(case, unit, flight)
+        planned = min(len(flight.lat), unit.most_waypoints - unit.spare_waypoints)
+        if 0 < excess <= planned - FEWEST_WAYPOINTS:
+            spare = max(spare, unit.most_waypoints - planned + excess)
+    return spare
+
+
+def _excess(case: CaseFile, unit: Unit, flight: Track) -> int:
+    if unit.kind != "drone" or unit.altitude is None:
+        return len(flight.lat) - unit.most_waypoints
+    track = flight
+    with suppress(InputError):  # ground with no height stops the mission, but not the plan
+        track = _laid_out(unit, flight, False, elevation_of(case) if unit.start_at else None)[0]
+    return len(track.lat) + OTHER_ITEMS - unit.most_waypoints
+
+
+def way_home(flight: Track) -> float:
+    """Metres from its end straight back to its launch point."""
+    return float(abs(offset_between(flight.lat[-1], flight.lon[-1], flight.lat[0], flight.lon[0])))
+
+
+def _check_way_home(unit: Unit, flight: Track) -> None:
+    """With no `start_at` no way home was planned, so the autopilot's straight one must do."""
+    if (way := way_home(flight)) < 1:
+        return
+    mend = f"give {unit.name} a `start_at`, so that its way home is planned"
+    if unit.keep_out:
+        lon = flight.near(unit.keep_out.centroid.x).lon
+        if shapely.linestrings(lon[[-1, 0]], flight.lat[[-1, 0]]).intersects(unit.keep_out):
+            raise InputError(f"a straight return to launch would cross a keep-out area: {mend}")
+    if (late := flight.period.end + way / unit.speed - unit.period.end) > 1:
+        raise InputError(f"a return to launch would end {format_duration(late)} late: {mend}")
+
+
+def _laid_out(
+    unit: Unit, flight: Track, returns: bool, elevation: Path | None
+) -> tuple[Track, Floats, float]:
+    """The waypoints, their heights above the launch point, and the most above the ground.
+
+    There is a waypoint wherever the slope changes. If those are too many, the band of heights is
+    widened upward.
+    """
+    assert unit.altitude
+    if not elevation:
+        return flight, np.full(len(flight.lat), unit.altitude), unit.altitude
     plane = Plane(Position(flight.lat[0], flight.lon[0]))
     points = plane.project(flight.lat, flight.lon)
     # An autopilot's own way home is level, so the mission flies it.
@@ -57,11 +117,15 @@ def _over_the_ground(
     profile = np.c_[1e3 * steps, ground]
     ends = pairwise(np.flatnonzero(np.isin(steps, along)))
     legs = [shapely.LineString(profile[first : last + 1]) for first, last in ends]
-    corners = np.unique(
-        shapely.get_coordinates(shapely.simplify(legs, TOLERANCE * altitude)), axis=0
-    )
+    low, usual = (1 - TOLERANCE) * unit.altitude, (1 + TOLERANCE) * unit.altitude
+    for high in np.linspace(usual, max(min(HIGHEST * unit.altitude, CEILING), usual), 15):
+        simple = shapely.simplify(legs, (high - low) / 2)
+        corners = np.unique(shapely.get_coordinates(simple), axis=0)
+        if len(corners) + OTHER_ITEMS <= unit.most_waypoints:
+            break
     lat, lon = plane.unproject(np.interp(corners[:, 0] / 1e3, along, points))
-    return Track.through(flight.name, lat, lon), corners[:, 1] - ground[0]
+    heights = corners[:, 1] - ground[0] + (high + low) / 2
+    return Track.through(flight.name, lat, lon), heights, float(high)
 
 
 def _ground(elevation: Path, plane: Plane, cell: float, points: Complexes) -> Floats:

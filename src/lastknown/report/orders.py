@@ -13,7 +13,9 @@ from lastknown.earth.positions import Position, format_position
 from lastknown.earth.times import as_datetime, format_group, format_time
 from lastknown.earth.track import Track
 from lastknown.earth.units import DAY, NM, format_length
+from lastknown.search.planning.by_hand import cautions
 from lastknown.search.planning.planner import Tasking
+from lastknown.search.planning.segments import Assignment
 from lastknown.search.planning.sorties import Pattern
 from lastknown.search.results import ScoredPlan
 
@@ -33,6 +35,7 @@ class Orders:
     tasking: Tasking
     pos: float  # what it adds to the plan
     on_land: bool
+    cautions: list[str]  # the rules that a track drawn by hand breaks
 
     @property
     def name(self) -> str:
@@ -57,6 +60,12 @@ class Orders:
     def patterns(self) -> list[Pattern]:
         """A track that was drawn by hand is a free path."""
         return self.tasking.patterns or list(map(_free_path, self.flights))
+
+    @cached_property
+    def segments(self) -> dict[str, list[Assignment]]:
+        """The visits to each, in order of the first."""
+        visits = self.tasking.assignments
+        return {each.name: [v for v in visits if v.name == each.name] for each in visits}
 
     def must_avoid(self, other: "Orders") -> bool:
         moving = bool(self.flights and other.flights)
@@ -111,7 +120,15 @@ class Orders:
 def orders_of(case: CaseFile, plan: ScoredPlan) -> list[Orders]:
     """For each unit that has something to do."""
     taskings = [each for each in plan.proposal.taskings if each.track or each.assignments]
-    return [Orders(each, plan.added[each.unit.name], case.on_land) for each in taskings]
+    return [
+        Orders(
+            each,
+            plan.added[each.unit.name],
+            case.on_land,
+            cautions(each, taskings, case.shore) if each.by_hand else [],
+        )
+        for each in taskings
+    ]
 
 
 def _free_path(flight: Track) -> Pattern:

@@ -15,8 +15,11 @@ from lastknown.earth.units import (
 from lastknown.report.belief_summary import assumption_rows, note_lines, notes
 from lastknown.report.text import Rows, columns, paragraphs
 from lastknown.search.planning.planner import Tasking
+from lastknown.search.planning.segments import Assignment
 from lastknown.search.planning.sorties import Pattern
 from lastknown.search.results import Outcome, ScoredPlan
+
+LEAST_DRIFT = 0.05  # knots; less is not worth a crew's attention
 
 
 def plan_facts(plan: ScoredPlan) -> Rows:
@@ -56,26 +59,46 @@ def _tasking(tasking: Tasking, pos: float) -> str:
             0, ("Searches", f"{track.period} ({format_duration(track.period.duration)}): {effort}")
         )
     rows += [(f"Pattern {n}", describe_pattern(each)) for n, each in enumerate(tasking.patterns, 1)]
-    for visit in tasking.assignments:
-        time = (
-            f"{format_duration(visit.period.duration)} from {format_time(visit.period.start)[11:]}"
-        )
-        rows.append((f"Segment {visit.name}", f"{time}, POD {visit.pod:.0%}"))
+    rows += [(f"Segment {visit.name}", describe_visit(visit)) for visit in tasking.assignments]
     more = f"one more hour would add {format_chance(tasking.extra_hour)}"
     return f"{unit.name} adds {format_chance(pos)}; {more}\n{columns(rows)}"
+
+
+def describe_visit(visit: Assignment) -> str:
+    time = f"{format_duration(visit.period.duration)} from {format_time(visit.period.start)[11:]}"
+    flight = f" in flight {visit.flight}" if visit.flight else ""
+    closed = f"; {closed_part(visit)}" if visit.closed else ""
+    return f"{time}{flight}, POD {visit.pod:.0%}{closed}"
+
+
+def closed_part(visit: Assignment) -> str:
+    share = f"{visit.closed:.0%}" if visit.closed >= 0.01 else "under 1%"
+    return f"{share} of the segment is in a keep-out area, and is left out"
 
 
 def describe_pattern(pattern: Pattern) -> str:
     begin = f"{pattern.name} from {pattern.start} at {format_time(pattern.time)[11:]}"
     first = f"{format_length(pattern.leg_length)} on {format_bearing(pattern.course)}"
+    first += " over the ground" * (abs(pattern.drift) / KNOT >= LEAST_DRIFT)
     turn = f"then turn {'right' if pattern.turns_right else 'left'}"
     legs = f"{pattern.legs} legs, the first {first} {turn}" if pattern.legs > 1 else first
     if pattern.legs > 1 and pattern.name not in ("sector", "free"):
         legs += f", spacing {format_length(pattern.spacing)}"
-    if (drift := abs(pattern.drift) / KNOT) >= 0.05:
+    if (drift := abs(pattern.drift) / KNOT) >= LEAST_DRIFT:
         toward = format_bearing(bearing_of(pattern.drift))
         legs += f"; moves with the drift, {drift:.1f} kt toward {toward}"
+        legs += ", so follow the waypoints" * (pattern.legs > 1)
     return f"{begin}: {legs}"
+
+
+def _by_segment(visits: list[Assignment]) -> dict[str, dict[str, float]]:
+    """A drone may go to one segment in several flights."""
+    totals: dict[str, dict[str, float]] = {}
+    for visit in visits:
+        total = totals.setdefault(visit.name, {"hours": 0.0, "pod": 0.0, "closed": visit.closed})
+        total["hours"] += visit.hours
+        total["pod"] += (1 - total["pod"]) * visit.pod
+    return totals
 
 
 def plan_data(case: CaseFile, plan: ScoredPlan) -> dict[str, Any]:
@@ -88,9 +111,7 @@ def plan_data(case: CaseFile, plan: ScoredPlan) -> dict[str, Any]:
             "extra_hour": each.extra_hour,
             "track_m": each.track.length if each.track else 0.0,
             "patterns": [describe_pattern(pattern) for pattern in each.patterns],
-            "segments": {
-                visit.name: {"hours": visit.hours, "pod": visit.pod} for visit in each.assignments
-            },
+            "segments": _by_segment(each.assignments),
             "cannot_help": each.why_idle or None,
         }
         for each in plan.proposal.taskings

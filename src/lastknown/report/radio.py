@@ -16,12 +16,13 @@ _WORDS = {
     "'W": " west",
     " NM": " nautical miles",
     " km": " kilometres",
+    " kt": " knots",
     " m": " metres",
 }
 
 
 def spoken(text: str) -> str:
-    """A position, bearing, length or clock time, as this package formats them."""
+    """A position, bearing, length, speed or clock time, as this package formats them."""
     text = re.sub("|".join(_WORDS), lambda found: _WORDS[found[0]], re.sub("[,:]", "", text))
     return " ".join(re.sub(r"[\d.A-Z]", lambda found: f" {_word(found[0])} ", text).split())
 

@@ -34,6 +34,11 @@ def rehearsal_summary(name: str, plays: list[Play]) -> str:
     )
     verdict = "match" if honest else "do NOT match"
     check = f"The shares found {verdict} the predictions, within sampling error."
+    if plays[0].has_segments:
+        check += (
+            "\nThe rows are not like for like: a team in a segment is credited with a random "
+            "search, and the other planners' with exact lines, wherever those lead."
+        )
     return f"{title}\n\n{columns(rows)}\n\n{check}"
 
 

@@ -4,7 +4,7 @@ Until the object is found every day's evidence is the same, "nothing", so one se
 serves all the truths.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,18 +17,21 @@ from lastknown.earth.times import Period
 from lastknown.earth.units import DAY
 from lastknown.search.detection.passes import first_detections
 from lastknown.search.evidence.evidence import Search
+from lastknown.search.evidence.searched_area import SearchedArea
 from lastknown.search.evidence.searched_track import SearchedTrack
 from lastknown.search.histories import Histories
 from lastknown.search.inference import infer
 from lastknown.search.planning.baselines import cravens_rule, manual_square, swept_areas
 from lastknown.search.planning.planner import plan
 from lastknown.search.planning.prospect import Survival, survey
+from lastknown.search.planning.segments import Segment
 from lastknown.search.planning.sorties import all_flights
 from lastknown.search.planning.unit import Unit
 from lastknown.search.problem import Problem
 
+Day = Sequence[SearchedTrack | SearchedArea]
 # From the problem so far, a day's units and the number of days gone, to that day's searches.
-Strategy = Callable[[Problem, list[Unit], int], list[SearchedTrack]]
+Strategy = Callable[[Problem, list[Unit], int], Day]
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class Play:
     """One strategy's search."""
 
     strategy: str
-    days: list[list[SearchedTrack]]
+    days: Sequence[Day]
     predicted: list[float]  # the POS by the end of each day
     found_at: Floats  # for each truth; infinite if never
 
@@ -52,17 +55,29 @@ class Play:
     def day_ends(self) -> list[float]:
         return [max((search.period.end for search in day), default=-np.inf) for day in self.days]
 
+    @property
+    def has_segments(self) -> bool:
+        return any(isinstance(search, SearchedArea) for day in self.days for search in day)
+
     def hours_by(self, times: Floats) -> Floats:
         """The hours that all units together have searched by each time."""
-        pieces = [piece for day in self.days for each in day for piece in each.track.pieces()]
-        spent = [np.clip(times - each.period.start, 0, each.period.duration) for each in pieces]
+        periods = [period for day in self.days for each in day for period in _spells(each)]
+        spent = [np.clip(times - each.start, 0, each.duration) for each in periods]
         hours: Floats = np.sum([0 * times, *spent], axis=0) / 3600
         return hours
 
 
-def strategies(land: Shore | None, survival: Survival | None) -> dict[str, Strategy]:
-    def ours(problem: Problem, units: list[Unit], days_gone: int) -> list[SearchedTrack]:
-        return plan(problem, units, land, survival, extra_hours=False).searched_tracks
+def _spells(search: SearchedTrack | SearchedArea) -> list[Period]:
+    if isinstance(search, SearchedArea):
+        return [search.period]
+    return [piece.period for piece in search.track.pieces()]
+
+
+def strategies(
+    land: Shore | None, survival: Survival | None, segments: Sequence[Segment] = ()
+) -> dict[str, Strategy]:
+    def ours(problem: Problem, units: list[Unit], days_gone: int) -> Day:
+        return plan(problem, units, land, survival, extra_hours=False, segments=segments).searches
 
     def manual(problem: Problem, units: list[Unit], days_gone: int) -> list[SearchedTrack]:
         # The manual moves its datum with the drift, but does not revise a map.
@@ -102,7 +117,7 @@ def rehearse(
 ) -> list[Play]:
     truths, plays = hidden_truths(problem, rota[-1][-1].period.end, runs), []
     for name, strategy in ways.items():
-        days: list[list[SearchedTrack]] = []
+        days: list[Day] = []
         for number, units in enumerate(progress.steps(f"Rehearsing: {name}", rota, len(rota))):
             so_far: list[Search] = [search for day in days for search in day]
             days.append(
@@ -121,9 +136,7 @@ def hidden_truths(problem: Problem, until: float, runs: int) -> Histories:
     return posterior.histories[np.sort(shuffled[resample(posterior.weights[shuffled], runs, 0.5)])]
 
 
-def play_out(
-    name: str, problem: Problem, days: list[list[SearchedTrack]], truths: Histories
-) -> Play:
+def play_out(name: str, problem: Problem, days: Sequence[Day], truths: Histories) -> Play:
     searches = [search for day in days for search in day]
     forecast = infer(problem, [problem.motion.frame.epoch], searches)
     unfound = np.vstack([np.ones(len(forecast.weights)), forecast.trial_misses]).cumprod(axis=0)
@@ -132,8 +145,12 @@ def play_out(
     rng, found_at = np.random.default_rng([problem.seed, 1]), np.full(len(truths), np.inf)
     for search in searches:
         paths = problem.motion.paths(truths, [search.period])
-        works = rng.random(len(truths)) < search.reliability
-        seen = first_detections(search.track, search.sensor, paths, rng)
+        if isinstance(search, SearchedArea):
+            works = rng.random(len(truths)) >= search.miss(paths)
+            seen: Floats = rng.uniform(*search.period, len(truths))
+        else:
+            works = rng.random(len(truths)) < search.reliability
+            seen = first_detections(search.track, search.sensor, paths, rng)
         found_at = np.minimum(found_at, np.where(works, seen, np.inf))
     found_at[rng.random(len(truths)) >= forecast.located] = np.inf  # it was somewhere else
     return Play(name, days, np.maximum(predicted, 0).tolist(), found_at)

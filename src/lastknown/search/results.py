@@ -95,7 +95,7 @@ class ScoredPlan:
     def score(
         cls, problem: Problem, proposal: Proposal, own: list[Search], survival: Survival | None
     ) -> "ScoredPlan":
-        ours = [search for tasking in proposal.taskings for search in tasking.searches]
+        ours = list[Search](proposal.searches)
         first = min((each.unit for each in proposal.taskings), key=lambda unit: unit.period)
         searching = Period(first.period.start, first.period.start + first.search_time)
         snapshot = Snapshot.take(problem, searching.middle, [*ours, *own])

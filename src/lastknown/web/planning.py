@@ -8,7 +8,7 @@ from nicegui import ui
 from lastknown.earth.positions import Position
 from lastknown.earth.times import format_time
 from lastknown.earth.units import format_chance
-from lastknown.report.plan_summary import describe_pattern
+from lastknown.report.plan_summary import describe_pattern, describe_visit
 from lastknown.search.planning.planner import Tasking
 from lastknown.search.results import ScoredPlan
 from lastknown.web import downloads, sorties
@@ -109,7 +109,7 @@ def _tasking(side: Sidebar, tasking: Tasking) -> None:
     if tasking.why_idle:
         text(f"It cannot help: {tasking.why_idle}.", "caution")
     for visit in tasking.assignments:
-        text(f"Segment {visit.name}: {visit.period}, POD {visit.pod:.0%}", "pattern")
+        text(f"Segment {visit.name}: {describe_visit(visit)}", "pattern")
     several = tasking.patterns[1:]
     with ui.expansion(f"{len(tasking.patterns)} patterns") if several else box(""):
         for pattern in tasking.patterns:

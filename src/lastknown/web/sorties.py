@@ -4,6 +4,7 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
+from lastknown.case.assets import stated_sensor
 from lastknown.earth.positions import Position
 from lastknown.earth.track import Track
 from lastknown.errors import InputError
@@ -38,7 +39,8 @@ def _tasking(desk: Desk, name: str) -> Tasking:
 
 def searcher(asset: dict[str, Any]) -> dict[str, Any]:
     """What an entry for a track takes over from the unit that follows it."""
-    return {key: asset[key] for key in ("name", "sensor", "reliability") if key in asset}
+    entry: dict[str, Any] = {key: asset[key] for key in ("name", "reliability") if key in asset}
+    return entry | ({"sensor": stated_sensor(asset)} if "sensor" in asset else {})
 
 
 async def _keep(desk: Desk, track: Track) -> None:

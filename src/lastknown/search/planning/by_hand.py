@@ -72,7 +72,13 @@ def retasked(tasking: Tasking, track: Track) -> Tasking:
         if any(base[np.argmin(np.abs(old.time - each.time))] for each in tasking.patterns):
             patterns = []  # one began at a base, so its first leg has been stretched
     return replace(
-        tasking, track=track, patterns=patterns, extra_hour=0.0, why_idle="", assignments=[]
+        tasking,
+        track=track,
+        patterns=patterns,
+        extra_hour=0.0,
+        why_idle="",
+        assignments=[],
+        by_hand=True,
     )
 
 
@@ -86,9 +92,11 @@ def cautions(tasking: Tasking, others: list[Tasking], land: Shore) -> list[str]:
     elif (over := sum(flights) - unit.search_time) > 60:
         found.append(f"It uses {format_duration(over)} of the reserve.")
     dense = track.densified(max(track.length / 20_000, 5))
-    away = ~_at_base(unit, dense)
-    if unit.is_afloat and land.on_land(dense.lat, dense.lon)[away].any():
+    ashore = land.on_land(dense.lat, dense.lon)[~_at_base(unit, dense)]
+    if unit.is_afloat and ashore.any():
         found.append("It crosses charted land.")
+    if unit.element == "land" and ashore.any() and not ashore.all():
+        found.append("It crosses charted water.")
     if unit.keep_out is not None and _line(track, unit.keep_out.centroid.x).intersects(
         unit.keep_out
     ):

@@ -1,4 +1,4 @@
-"""Where a unit may not go: keep-out areas and, for vessels, land. Held as a cautious raster."""
+"""Where a unit may not go: keep-out areas, and land or water. Held as a cautious raster."""
 
 import itertools
 from typing import NamedTuple
@@ -26,27 +26,36 @@ NO_OBSTACLES = Obstacles(0j, 0.0, np.zeros((1, 1), np.float32), np.zeros((2, 1, 
 
 
 def map_obstacles(
-    shores: list[Shore], plane: Plane, span: Complexes, bases: list[complex]
+    shores: list[Shore],
+    plane: Plane,
+    span: Complexes,
+    bases: list[complex],
+    ashore: Shore | None = None,
 ) -> Obstacles:
-    """Over the box that holds the points of `span`. All beyond it is blocked."""
-    from scipy import ndimage  # slow to import, and aircraft in open sky never need it
-
+    """The land of `shores` and the water of `ashore`, over the box that holds the points of
+    `span`. All beyond the box is blocked."""
     corner = complex(span.real.min(), span.imag.min())
     cell = float(max(np.ptp(span.real), np.ptp(span.imag))) / CELLS
     row, column = np.indices((int(np.ptp(span.imag) / cell) + 1, int(np.ptp(span.real) / cell) + 1))
     centres = corner + cell * (column + 0.5 + 1j * (row + 0.5))
     window = Window.around(*plane.unproject(centres[::8, ::8].ravel())).padded(12 * cell)
-    rings = [ring for shore in shores for ring in shore.shorelines(window)]
+    rings = [ring for each in filter(None, (*shores, ashore)) for ring in each.shorelines(window)]
     blocked = np.zeros(centres.shape, bool)
     for ring in rings:
         dense = shapely.get_coordinates(shapely.LineString(ring).segmentize(cell / 111_700 / 4))
         at = (plane.project(dense[:, 1], dense[:, 0]) - corner) / cell
         at = at[(at.real >= 0) & (at.real < row.shape[1]) & (at.imag >= 0) & (at.imag < len(row))]
         blocked[at.imag.astype(int), at.real.astype(int)] = True
-    if rings:
+    if rings or ashore:
         lat, lon = plane.unproject(centres.ravel())
         for shore in shores:
             blocked |= shore.on_land(lat, lon).reshape(blocked.shape)
+        if ashore:
+            blocked |= ~ashore.on_land(lat, lon).reshape(blocked.shape)
+    if not (shores or blocked.any()):  # far inland
+        return NO_OBSTACLES
+    from scipy import ndimage  # slow to import, and aircraft in open sky never need it
+
     blocked = ndimage.binary_dilation(blocked, np.ones((3, 3)), border_value=1)
     depth = ndimage.distance_transform_edt
     signed = np.where(blocked, -depth(blocked), depth(~blocked))
@@ -103,6 +112,14 @@ def trespass(obstacles: Obstacles, start: complex, end: complex) -> float:
         if share == 1:
             return total * obstacles.cell
         done += stride
+
+
+@kernel
+def in_sight(obstacles: Obstacles, origin: complex, points: Complexes) -> Bools:
+    clear = np.zeros(len(points), np.bool_)
+    for i in range(len(points)):
+        clear[i] = trespass(obstacles, origin, points[i]) == 0
+    return clear
 
 
 @helper

@@ -5,17 +5,17 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from lastknown.belief.weights import quantiles
+from lastknown.arrays import Floats
 from lastknown.earth.coast import Shore
-from lastknown.earth.shorelines import shorelines_of
 from lastknown.earth.track import Track
 from lastknown.earth.units import HOUR
 from lastknown.jit import in_threads, one_blas_thread
-from lastknown.search.evidence.evidence import Search
+from lastknown.search.evidence.searched_area import SearchedArea
 from lastknown.search.evidence.searched_track import SearchedTrack
 from lastknown.search.inference import infer
+from lastknown.search.motion.drift import Drift
+from lastknown.search.planning.grounds import obstacles_for, on_one_side
 from lastknown.search.planning.ideal import Ideal, ideal_allocation
-from lastknown.search.planning.obstacles import NO_OBSTACLES, Obstacles, map_obstacles
 from lastknown.search.planning.optimiser import QUICK_ROUNDS, ROUNDS, Optimiser, Round
 from lastknown.search.planning.prospect import Prospect, Survival, for_planning, survey
 from lastknown.search.planning.segments import Assignment, Segment, assign
@@ -31,6 +31,7 @@ from lastknown.search.planning.unit import Unit
 from lastknown.search.problem import Problem
 
 WORTHLESS = 1e-5  # a sortie that finds less than this is not flown
+HEMMED_IN = "the coast, keep-out areas or other units leave it no useful pattern"
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,10 @@ class Tasking:
     extra_hour: float = 0.0  # the POS that one more hour on scene would add
     why_idle: str = ""
     assignments: list[Assignment] = field(default_factory=list)  # in place of a track, on land
+    by_hand: bool = False  # a person moved or drew the track, so it may break the rules
 
     @property
-    def searches(self) -> list[Search]:
+    def searches(self) -> list[SearchedTrack | SearchedArea]:
         flown = [self.unit.searching(self.track)] if self.track else []
         return [*flown, *(assignment.search(self.unit) for assignment in self.assignments)]
 
@@ -53,6 +55,10 @@ class Proposal:
     taskings: list[Tasking]
     ideal: Ideal
     prospect: Prospect
+
+    @property
+    def searches(self) -> list[SearchedTrack | SearchedArea]:
+        return [search for tasking in self.taskings for search in tasking.searches]
 
     @property
     def searched_tracks(self) -> list[SearchedTrack]:
@@ -79,11 +85,10 @@ def plan(
     if not teams:
         return _with_tracks(problem, others, land, survival, extra_hours, rounds)
     posterior = infer(for_planning(problem), [float(np.mean([team.period for team in teams]))])
+    duties = assign(teams, list(segments), posterior, survival)
     taskings = [
-        Tasking(team, None, [], extra, "" if visits else "no segment is worth the walk", visits)
-        for team, (visits, extra) in zip(
-            teams, assign(teams, list(segments), posterior), strict=True
-        )
+        Tasking(team, None, [], duty.extra_hour, duty.why_idle, duty.visits)
+        for team, duty in zip(teams, duties, strict=True)
     ]
     if others:
         searches = [*problem.searches, *(search for each in taskings for search in each.searches)]
@@ -109,9 +114,12 @@ def _with_tracks(
     ideal = ideal_allocation(prospect)
     limits = [limits_of(flight, prospect.plane) for flight in flights]
     own = [[k for k, flight in enumerate(flights) if flight.name == unit.name] for unit in units]
-    obstacles = [each for ks in own for each in [_obstacles(prospect, ks, land)] * len(ks)]
+    drifts = isinstance(problem.motion, Drift)
+    obstacles = [
+        each for ks in own for each in obstacles_for(prospect, ks, ideal.effort, land, drifts)
+    ]
     optimiser = Optimiser(prospect, limits, obstacles, problem.seed)
-    draft, reasons = _without_the_useless(optimiser, optimiser.best(ideal.effort, rounds))
+    draft, reasons = _lawful_draft(optimiser, ideal.effort, rounds)
     misses = [optimiser.misses(k, sortie) for k, sortie in enumerate(draft)]
     draft, misses = optimiser.freed(draft, misses)
 
@@ -137,24 +145,25 @@ def _with_tracks(
     return Proposal(in_threads("Planning", tasking, range(len(units))), ideal, prospect)
 
 
-def _obstacles(prospect: Prospect, flights: list[int], land: Shore | None) -> Obstacles:
-    unit, first, last = prospect.units[flights[-1]], *(prospect.scenes[flights[k]] for k in (0, -1))
-    shores = [land] if land and unit.is_afloat else []
-    shores += [Shore(shorelines_of(unit.keep_out))] if unit.keep_out else []
-    if not shores:
-        return NO_OBSTACLES
-    limits = limits_of(unit, prospect.plane)
-    bases = [limits.start_at, limits.end_at]
-    points = [base for base in bases if np.isfinite(base)]
-    for cloud in (first.points(0), last.points(1)):
-        x, y = (
-            quantiles(axis, prospect.weights, [0.01, 0.99]) for axis in (cloud.real, cloud.imag)
-        )
-        points += list(x + 1j * y)
-    swept_side = np.sqrt(limits.speed * limits.time * max(first.width.max(), unit.least_spacing))
-    room = max(0.6 * swept_side, 0.25 * np.ptp(np.real(points)), 0.25 * np.ptp(np.imag(points)))
-    span = np.add.outer(points, [room * (1 + 1j), -room * (1 + 1j)]).ravel()
-    return map_obstacles(shores, prospect.plane, span, bases)
+def _lawful_draft(
+    optimiser: Optimiser, effort: Floats, rounds: list[Round]
+) -> tuple[list[Sortie], dict[int, str]]:
+    """Drafts that straddle a spit or a river can all be stuck there. Then the search begins again
+    from one side, and is stricter from the start."""
+    prospect, tries = optimiser.prospect, []
+    tries.append(_without_the_useless(optimiser, optimiser.best(effort, rounds)))
+    if stuck := [k for k, reason in tries[0][1].items() if reason == HEMMED_IN]:
+        effort = effort.copy()
+        for k in stuck:
+            effort[k] = on_one_side(optimiser.obstacles[k], prospect.scenes[k].points(), effort[k])
+        moods = (each.mood._replace(strictness=max(each.mood.strictness, 30.0)) for each in rounds)
+        stricter = [each._replace(mood=mood) for each, mood in zip(rounds, moods, strict=True)]
+        tries.append(_without_the_useless(optimiser, optimiser.best(effort, stricter)))
+
+    def value(draft: list[Sortie]) -> float:
+        return prospect.value([optimiser.misses(k, sortie) for k, sortie in enumerate(draft)])
+
+    return max(tries, key=lambda each: value(each[0])) if stuck else tries[0]
 
 
 def _without_the_useless(
@@ -177,7 +186,7 @@ def _without_the_useless(
         elif prospect.weights @ reachable < 100 * WORTHLESS:
             reasons[index] = "it cannot reach the probability in its time on scene"
         elif optimiser.obstacles[index].cell > 0:
-            reasons[index] = "land, keep-out areas or other units leave it no useful pattern"
+            reasons[index] = HEMMED_IN
         elif lawful:
             reasons[index] = "its chance of a find would be under 1 in 100,000"
         else:

@@ -16,6 +16,8 @@ from lastknown.search.planning.patterns import Limits, Route
 from lastknown.search.planning.scoring import MARGIN, footprints, leg_footprints
 from lastknown.search.planning.unit import PATTERNS, Unit
 
+FEWEST_WAYPOINTS = 4  # one leg, and a base at each end
+
 
 class Sortie(NamedTuple):
     """A chain of blocks; a free path has a route and no blocks, and an idle unit has neither."""
@@ -77,7 +79,7 @@ def limits_of(unit: Unit, plane: Plane) -> Limits:
         end_at=end,
         pattern=p.ANY if unit.pattern in (None, "free") else PATTERNS.index(unit.pattern) + 1,
         most_blocks=unit.most_blocks,
-        most_waypoints=unit.most_waypoints,
+        most_waypoints=max(unit.most_waypoints - unit.spare_waypoints, FEWEST_WAYPOINTS),
     )
 
 

@@ -52,6 +52,7 @@ class Unit:
     end_at: Position | None = None
     most_blocks: int = 4
     most_waypoints: int = 2000
+    spare_waypoints: int = 0  # of those, kept back for what is added to the planned track
     keep_out: shapely.Geometry | None = None
     reliability: float = 1.0
     by_segment: bool = False  # sent to the case's segments, if it has any, and not along a track
