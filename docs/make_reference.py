@@ -18,7 +18,7 @@ MEANINGS = """
 access: Time to get there and back.
 after: How long after the start: a duration or a range.
 again: yes, to count a track a second time for a second sensor.
-altitude: Height of the sensor, or of a drone above its launch point.
+altitude: Height of an aircraft and its sensor, or of a drone above its launch point.
 area: Corners in order, or a file of polygons.
 assets: The units to plan for.
 at: A position.
@@ -60,7 +60,7 @@ east: The variable that holds the east component.
 effectiveness: A GeoTIFF of factors on the sweep width, or map and factors.
 elevation: For a flare, degrees above the horizontal. For terrain, a GeoTIFF in metres.
 elsewhere: The share for somewhere that no scenario covers.
-end_at: Where it must finish.
+end_at: Where it must finish. With a battery, or for a drone with an altitude, start_at by default.
 environment: Current, wind and coast.
 evidence: Searches, clues and buoys.
 factor: How many times as likely the trouble is to begin there.
@@ -89,7 +89,7 @@ looks_like: A row of the visual tables, such as raft 4 person.
 magnetometer: The range at which the object is sensed.
 map: A GeoTIFF with the relative probability of each cell.
 most_blocks: Patterns in one sortie, or segments for one team; up to 8.
-most_waypoints: In one flight.
+most_waypoints: In one flight; for a drone's mission, all its items.
 name: What to call it.
 near: The centre of the circle to look in.
 north: The variable that holds the north component.
