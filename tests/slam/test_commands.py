@@ -28,7 +28,7 @@ def test_slam_writes_a_pose_for_every_scan_a_map_and_a_picture(cli):
     assert rows[:, 0] == pytest.approx([scan.time for scan in scans])
     assert errors(rows[:, 1:4], truth).max() < 0.05
     assert abs((rows[:, 7] + 1j * rows[:, 6]) ** 2 - np.exp(1j * truth[:, 2])).max() < 0.01
-    written = {path.name for path in Path("new/run").iterdir()}
+    written = {path.name for path in Path("new/run").glob("[!.]*")}
     assert written == {"trajectory.tum", "map.yaml", "map.pgm", "overview.png"}
 
 

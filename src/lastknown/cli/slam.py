@@ -30,11 +30,13 @@ def slam(
 
     Args:
         log: A CARMEN log (plain, .gz, .bz2 or .xz), a ROS 1 .bag, a ROS 2 bag's folder or an .mcap.
-        out: The folder for trajectory.tum, map.yaml, map.pgm and overview.png.
+        out: The folder for trajectory.tum, map.yaml, map.pgm and overview.png. Only files that
+            slam itself wrote there are replaced.
         laser: Which topic, if the log has several.
         no_odometry: Go by the laser alone.
         resolution: The side of a cell of the map.
     """
+    from lastknown.formats import slam_folder
     from lastknown.formats.laser_logs import read_log
     from lastknown.report.slam_results import MappingReport
     from lastknown.slam import map_scans
@@ -43,14 +45,12 @@ def slam(
     with within("--resolution"):
         cell = check_resolution(parse_quantity(resolution, "length"))
     read = read_log(log, laser, odometry=not no_odometry)
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot make the folder {out}: {error.strerror}") from None
+    slam_folder.claim(out, MappingReport.FILES)
     with within(log.name):
         mapping = map_scans(read.scans)
     report = MappingReport(log.name, read, mapping, mapping.occupancy(cell))
-    deliver(report, [out / name for name in report.FILES], json)
+    with slam_folder.filling(out, report.FILES):
+        deliver(report, [out / name for name in report.FILES], json)
 
 
 def localize(

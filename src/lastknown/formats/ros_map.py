@@ -19,11 +19,20 @@ UNKNOWN_GREY = 205
 
 def write_map(path: Path, grid: OccupancyMap) -> None:
     """Writes the image beside `path`, as .pgm."""
-    image = path.with_suffix(".pgm")
+    write_image(path.with_suffix(".pgm"), grid)
+    write_placing(path, grid)
+
+
+def write_image(image: Path, grid: OccupancyMap) -> None:
     greys = np.zeros(256, np.uint8)
     greys[[FREE, UNKNOWN]] = 254, UNKNOWN_GREY
     with replacing(image) as scratch:
         Image.fromarray(greys[grid.cells[::-1].astype(np.uint8)]).save(scratch)
+
+
+def write_placing(path: Path, grid: OccupancyMap) -> None:
+    """The YAML file alone."""
+    image = path.with_suffix(".pgm")
     write_text(
         path,
         f"image: {json.dumps(image.name, ensure_ascii=False)}\nmode: trinary\n"

@@ -137,9 +137,11 @@ def tails(level: float) -> list[float]:
 def relative(weights: Mapping[str, Value]) -> dict[str, float]:
     """Probabilities in proportion to weights, such as 1,024 fair coins to 1 with two heads."""
     amounts = {}
-    for name, weight in weights.items():
-        with within(f"the weight of '{name}'"):
+    try:
+        for name, weight in weights.items():
             amounts[name] = read_amount(weight)
+    except InputError as error:  # `within` would cost more than each reading
+        raise InputError(f"the weight of '{name}': {error}") from None
     if not 0 < (total := sum(amounts.values())) < math.inf:
         raise InputError("the weights must add up to a finite number above zero")
     return {name: amount / total for name, amount in amounts.items()}

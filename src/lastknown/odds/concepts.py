@@ -1,9 +1,10 @@
 """Learning a concept from examples by the size principle (Tenenbaum, 1999)."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from lastknown.odds.evidence import in_order
 @dataclass(frozen=True)
 class Generalisation:
     examples: list[Hashable]
-    concepts: dict[str, dict[Hashable, None]]  # the members of each, in order
+    concepts: dict[str, Collection[Hashable]]  # the members of each, in order
     log_prior: Floats
     log_likelihoods: Floats
 
@@ -31,7 +32,7 @@ class Generalisation:
     @cached_property
     def predictions(self) -> dict[Hashable, float]:
         """The chance that each item belongs: the belief in all the concepts that hold it."""
-        items: list[Any] = list({item: None for held in self.concepts.values() for item in held})
+        items: list[Any] = list(dict.fromkeys(chain.from_iterable(self.concepts.values())))
         with suppress(TypeError):  # items of mixed kinds stay in the order given
             items = sorted(items)
         chances = dict.fromkeys(items, 0.0)
@@ -61,16 +62,23 @@ def generalise(
     Each example is drawn at random from the concept, so n of them have the likelihood
     (1 / size)^n. `weights` are relative priors; without them all concepts start equal.
     """
-    members = {name: dict.fromkeys(items) for name, items in concepts.items()}
+    members: dict[str, Collection[Hashable]] = {
+        name: items if isinstance(items, range) else dict.fromkeys(items)  # a range needs no copy
+        for name, items in concepts.items()
+    }
     if not members or not all(members.values()):
         raise InputError("give at least one concept, and at least one member of each")
     if isinstance(examples, np.ma.MaskedArray):
         examples = examples.compressed()
     seen: list[Hashable] = [examples] if isinstance(examples, str) else list(examples)
     names, distinct = list(members), dict.fromkeys(seen).keys()
-    given = in_order({"others": 1} if weights is None else weights, names)
-    log_prior = log_of(np.array(list(relative(dict(zip(names, given, strict=True))).values())))
-    holds = np.array([distinct <= held.keys() for held in members.values()])
+    log_prior = np.full(len(names), -np.log(len(names)))
+    if weights is not None:
+        shares = relative(dict(zip(names, in_order(weights, names), strict=True)))
+        log_prior = log_of(np.array(list(shares.values())))
+    # A range finds a plain integer at once, but searches for one of NumPy's.
+    plain = [int(item) if isinstance(item, np.integer) else item for item in distinct]
+    holds = np.array([all(map(held.__contains__, plain)) for held in members.values()])
     if not (holds & np.isfinite(log_prior)).any():
         listed = ", ".join(map(repr, list(distinct)[:12]))
         raise InputError(f"no concept that the prior allows holds all of {listed}; add a wider one")

@@ -10,12 +10,13 @@ import numpy as np
 
 from lastknown.formats.files import PICTURES, format_of
 from lastknown.formats.g2o import write_graph
-from lastknown.formats.ros_map import write_map
+from lastknown.formats.ros_map import write_image, write_placing
 from lastknown.formats.table import write_table
 from lastknown.formats.tum import write_tum
 from lastknown.report.style import save_figure
 from lastknown.report.text import columns
 from lastknown.slam import Localization, Mapping, OccupancyMap, Solution
+from lastknown.slam.doubts import discords
 from lastknown.slam.scan import LaserLog
 
 MOST_LISTED = 12
@@ -43,7 +44,7 @@ def _some(items: Sequence[object]) -> str:
 
 @dataclass(frozen=True)
 class MappingReport:
-    FILES = ("trajectory.tum", "map.yaml", "overview.png")
+    FILES = ("trajectory.tum", "map.yaml", "map.pgm", "overview.png")
 
     name: str
     log: LaserLog
@@ -51,11 +52,13 @@ class MappingReport:
     grid: OccupancyMap
 
     def save(self, path: Path) -> None:
-        suffix = format_of(path, (".tum", ".yaml", *PICTURES))
+        suffix = format_of(path, (".tum", ".yaml", ".pgm", *PICTURES))
         if suffix == ".tum":
             write_tum(path, self.mapping.times, self.mapping.poses)
         elif suffix == ".yaml":
-            write_map(path, self.grid)
+            write_placing(path, self.grid)
+        elif suffix == ".pgm":
+            write_image(path, self.grid)
         else:
             from lastknown.report.slam_figures import mapping_figure
 
@@ -68,6 +71,7 @@ class MappingReport:
             "travel_m": float(np.hypot(*np.diff(keys, axis=0).T).sum()),
             "loop_closures": len(self.mapping.loops),
             "breaks": (self.mapping.jolts + 1).tolist(),
+            "open_loops": (self.mapping.open_loops + 1).tolist(),
             "map_size_m": self.grid.size.round(3).tolist(),
             "notes": self.log.notes,
         }
@@ -83,6 +87,11 @@ class MappingReport:
             lines.append(
                 f"Check the map: the scans change abruptly at scan {_some(facts['breaks'])}. What "
                 "follows a break is placed rightly only if a loop closure ties it to the rest."
+            )
+        if facts["open_loops"]:
+            lines.append(
+                f"Check the map: at scan {_some(facts['open_loops'])} the path lies on earlier "
+                "ground that its scans were not matched with. A loop may be open."
             )
         return "\n".join(lines)
 
@@ -167,6 +176,8 @@ class GraphReport:
 
     def to_dict(self) -> dict[str, Any]:
         solution, graph = self.solution, self.solution.graph
+        edges, falls = discords(solution)
+        ends = graph.names[graph.edges.pairs[edges]].tolist()
         return {
             "poses": len(solution.poses),
             "landmarks": len(solution.landmarks),
@@ -174,6 +185,10 @@ class GraphReport:
             "chi2": solution.chi2,
             "converged": solution.converged,
             "rejected": graph.names[graph.edges.pairs[solution.rejected]].tolist(),
+            "discords": [
+                {"edge": pair, "chi2": fall}
+                for pair, fall in zip(ends, falls.tolist(), strict=True)
+            ],
         }
 
     def __str__(self) -> str:
@@ -187,4 +202,10 @@ class GraphReport:
         ]
         if rejected := [f"{a}–{b}" for a, b in facts["rejected"]]:
             lines.append(f"Left out as wrong ({len(rejected)}): {_some(rejected)}.")
+        if facts["discords"]:
+            (a, b), fall = facts["discords"][0].values()
+            lines.append(
+                "The edges disagree beyond their stated noise, so the map may be bent. The worst "
+                f"is {a}–{b}, which adds about {fall:,.0f} to chi². Try --robust."
+            )
         return "\n".join(lines)

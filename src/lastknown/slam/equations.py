@@ -99,11 +99,34 @@ class Equations:
         return int(np.argmax(self.pattern.rank == loose[0] // 3)) if len(loose) else None
 
     def covariances(self) -> Floats:
-        rank, starts, rows, _ = self.pattern
+        rank, _, rows, _ = self.pattern
+        return self._inverse()[len(rows) + rank]
+
+    def falls_without(self, nodes: Floats, free: Floats) -> Floats:
+        """How far chi² would fall from its least, at `nodes`, if each edge were left out.
+
+        To first order that is eᵀ Ω (I − J P Jᵀ Ω)⁻¹ e, with P the covariance of the edge's ends.
+        """
+        self.form(nodes, free)
+        (rank, _, rows, slots), inverse = self.pattern, self._inverse()
+        errors, jacobians = _errors_and_jacobians(nodes, free, *self._edges[:2])
+        ranks, each = rank[self._edges[0]], np.arange(len(errors))
+        later = ranks.argmax(axis=1)  # only the lower triangle is kept
+        cross = jacobians[each, later] @ inverse[slots] @ jacobians[each, 1 - later].swapaxes(1, 2)
+        own = jacobians @ inverse[len(rows) + ranks] @ jacobians.swapaxes(2, 3)
+        information = self._information.reshape(-1, 3, 3)
+        explained = (own.sum(axis=1) + cross + cross.swapaxes(1, 2)) @ information
+        # Nothing checks an edge that is in no loop, which would leave this singular.
+        left_out = np.linalg.solve(1.0001 * np.eye(3) - explained, errors[..., None])
+        falls: Floats = (errors[:, None] @ information @ left_out).ravel()
+        return falls
+
+    def _inverse(self) -> Floats:
+        _, starts, rows, _ = self.pattern
         inverse = self.pattern.zeros()
         cholesky.factorise(starts, rows, self.blocks)
         cholesky.invert_on_pattern(starts, rows, self.blocks, inverse)
-        return inverse[len(rows) + rank].reshape(-1, 3, 3)
+        return inverse.reshape(-1, 3, 3)
 
 
 @helper
@@ -139,6 +162,25 @@ def _linearise(
 def _hold(j: Block, free: Floats, node: int) -> Block:
     x, y, h = free[node, 0], free[node, 1], free[node, 2]
     return x * j[0], x * j[1], x * j[2], y * j[3], y * j[4], y * j[5], h * j[6], h * j[7], h * j[8]
+
+
+@kernel
+def _errors_and_jacobians(
+    nodes: Floats, free: Floats, pairs: Ints, measured: Floats
+) -> tuple[Floats, Floats]:
+    errors, jacobians = np.empty((len(pairs), 3)), np.empty((len(pairs), 2, 3, 3))
+    facing = np.empty((len(nodes), 2))
+    for node in range(len(nodes)):
+        facing[node, 0], facing[node, 1] = np.cos(nodes[node, 2]), np.sin(nodes[node, 2])
+    for edge in range(len(pairs)):
+        a, b = pairs[edge, 0], pairs[edge, 1]
+        error, first, second = _linearise(nodes, facing, a, b, measured, edge, False)
+        first, second = _hold(first, free, a), _hold(second, free, b)
+        errors[edge, 0], errors[edge, 1], errors[edge, 2] = error
+        for i in range(9):
+            jacobians[edge, 0, i % 3, i // 3] = first[i]
+            jacobians[edge, 1, i % 3, i // 3] = second[i]
+    return errors, jacobians
 
 
 @kernel

@@ -9,6 +9,7 @@ import numpy as np
 from lastknown import progress
 from lastknown.arrays import Floats, Ints
 from lastknown.errors import InputError
+from lastknown.slam.doubts import open_loops
 from lastknown.slam.follower import KEY_DISTANCE, Follower
 from lastknown.slam.loops import Loops, Place
 from lastknown.slam.occupancy import RESOLUTION, OccupancyMap, draw_map
@@ -68,7 +69,9 @@ class Slam:
         poses = _spread(followed, keys, polished, jolts)
         poses = np.column_stack(between(poses[0], poses.T))
         scans = {key.number: key.scan for key in self._keys}
-        return Mapping(path[:, 0], poses, scans, anchors[edges.pairs[edges.doubtful]], jolts)
+        loops = anchors[edges.pairs[edges.doubtful]]
+        unjoined = anchors[open_loops(poses[anchors], edges.pairs)]
+        return Mapping(path[:, 0], poses, scans, loops, jolts, unjoined)
 
     def _close_place(self) -> None:
         if keys := self._unplaced:
@@ -89,6 +92,7 @@ class Mapping:
     key_scans: dict[int, Scan]  # by number
     loops: Ints  # (closures, 2): the scans that each joins
     jolts: Ints  # the scans that bore no likeness to those before
+    open_loops: Ints  # the scans that lie on earlier ground, yet were not joined to it
 
     def occupancy(self, resolution: float = RESOLUTION) -> OccupancyMap:
         return draw_map(list(self.key_scans.values()), self.poses[list(self.key_scans)], resolution)
