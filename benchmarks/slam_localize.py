@@ -55,7 +55,7 @@ def summarise(label, results):
     )
 
 
-def main(name="intel", trials=50):
+def main(name, trials=50):
     scans = read_log(next((data_folder() / "robots/logs").glob(f"{name}*.clf.bz2"))).scans
     mapping, half = map_scans(scans), len(scans) // 2
     poses, keys = mapping.poses, [key for key in mapping.key_scans if key < half]
@@ -65,7 +65,7 @@ def main(name="intel", trials=50):
     mapped = grid.cells[*np.clip(cells, 0, np.array(grid.cells.shape) - 1).T] == FREE
     last = np.searchsorted(travel, travel[-1] - TRAVEL)
     results = {"anywhere": [], "with 10 m of mapped floor ahead": [], "carried": []}
-    for number, first in enumerate(np.random.default_rng(0).integers(half, last, int(trials))):
+    for number, first in enumerate(np.random.default_rng(0).integers(half, last, trials)):
         ahead, end = np.searchsorted(travel, travel[first] + [10, TRAVEL])
         truth = poses[first:end], travel[first:end]
         results["anywhere"].append(trial(Localizer(grid, seed=number), scans[first:end], *truth))
@@ -77,4 +77,5 @@ def main(name="intel", trials=50):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    for log in sys.argv[1:] or ["intel", "fr079", "mit-csail", "mit-killian"]:
+        main(log)

@@ -59,7 +59,7 @@ def test_a_timed_track(tmp_path, name, write, track):
 @quick
 @given(track=tracks())
 def test_a_mission(tmp_path, track):
-    write_plan(tmp_path / "a.plan", Mission(track, np.full(len(track.lat), 60), 10, False, []))
+    write_plan(tmp_path / "a.plan", Mission(track, np.full(len(track.lat), 60), 10, False, [], 60))
     (back,) = read_track(tmp_path / "a.plan").pieces()
     after_takeoff = Track.through("", back.lat[1:], back.lon[1:])
     assert apart(after_takeoff, track) < 0.02
