@@ -7,12 +7,15 @@ import re
 import numpy as np
 from PIL import Image
 from playwright.sync_api import expect
-from scenes import EXACT, T0, at, datum, place, square, write_gpx
+from scenes import EXACT, T0, at, datum, lat_lon, place, square, write_gpx
 
 import lastknown
 from lastknown.case.edit import add_evidence, set_value
 from lastknown.earth.geodesy import Window
+from lastknown.earth.track import Track
+from lastknown.formats import gpx
 from lastknown.formats.geotiff import write_raster
+from lastknown.web.view import View
 
 STILL = datum(particles=5000)
 MARKUP = "<img src=x onerror=alert(1)> `${alert(2)}` {{7*7}} </script>"
@@ -164,3 +167,31 @@ def test_long_work_shows_progress_and_can_be_cancelled(visit, write_case):
     user.press("Cancel the work")
     user.sees("Cancelled", ".form .complaint")
     assert path.read_text() == text
+
+
+def test_a_new_forecast_that_matches_a_pattern_is_noticed(tmp_path):
+    table = f"time,east (m/s),north (m/s)\n{at(0)},0,1\n{at(5)},0,1\n"
+    (tmp_path / "set_1.csv").write_text(table)
+    path = tmp_path / "case.yaml"
+    path.write_text("format: 1\n" + datum("drifter", sea="current: set_*.csv", particles=2000))
+    view = View.read(path, None, None)
+    assert (view.problems, view.is_stale) == ({}, False)
+    (tmp_path / "set_2.csv").write_text(table)
+    assert view.is_stale
+
+
+def test_tracks_in_turn_are_all_logged_and_a_typed_start_outlasts_a_drag(visit, write_case):
+    path = write_case(STILL)
+    legs = [
+        Track.through(f"Log {k}", *lat_lon(np.array([0, 900j])), T0 + 3600 * np.array([k, k + 0.5]))
+        for k in (1, 2)
+    ]
+    gpx.write_gpx(path.with_name("both.gpx"), legs)
+    user = visit(path)
+    user.sees_map()
+    user.drop("both.gpx", path.with_name("both.gpx").read_bytes())
+    expect(user.field("Search ended")).to_have_value("2026-03-01 08:30:00Z")
+    user.fill({"Search began": "2026-03-01 07:10Z"})
+    user.drag(user.find(".trim .q-slider__thumb").last, -40, 0)
+    expect(user.field("Search ended")).not_to_have_value("2026-03-01 08:30:00Z")
+    expect(user.field("Search began")).to_have_value("2026-03-01 07:10Z")

@@ -10,6 +10,7 @@ from scenes import datum, write_gpx
 import lastknown
 from lastknown.earth.units import format_chance
 from lastknown.formats.tracks import read_track
+from lastknown.web.view import View
 
 PLAN_POS = ".summary .figure"
 
@@ -78,6 +79,13 @@ def test_a_search_at_sea_from_the_empty_page(visit, root, tmp_path):
     user.press("Finish")
     user.sees("A route of 3 waypoints")
     assert user.download("Briefing").startswith(b"%PDF")
+    text = path.read_text()
+    for old, new in (("speed: 90 kt", "speed: 60 kt"), ("visibility: 10 NM", "visibility: 1 NM")):
+        changed = path.with_name("changed.yaml")
+        changed.write_text(text.replace(old, new, 1))
+        assert View.read(changed, None, None).planned().own == {}
+    changed.unlink()
+    assert list(View.read(path, None, None).planned().own) == ["Helicopter 1"]
     user.press("Back to the planner's")
     expect(user.find(PLAN_POS)).to_have_text(planned)
 
@@ -109,9 +117,7 @@ def test_a_search_on_land_from_the_empty_page_on_a_tablet(visit, root):
     user.sees_map()
     for corners in ([(0, 0), (40, 0), (40, 40)], [(-5, 0), (-45, 0), (-45, -40)]):
         user.press("Draw")
-        user.click_map(*corners)
-        user.press("Finish")
-        user.sees("3 points")
+        user.click_map(*corners)  # and Add finishes the drawing
         user.submit("Add")
     add_unit_and_plan(user, "Team")
     expect(user.find(PLAN_POS)).to_have_text(format_chance(lastknown.load(path).plan().pos))

@@ -41,6 +41,10 @@ class Chart(ui.leaflet, component="chart.js"):
     def stop_drawing(self) -> None:
         self.run_method("draw", None)
 
+    def finishes_drawing(self, button: ui.element) -> None:
+        """On the way down, so that the drawing arrives before the click."""
+        button.on("pointerdown", js_handler=f"() => getElement({self.id}).finish()")
+
     def show(self, group: str, shapes: Sequence[Shape]) -> None:
         self.run_method("shapes", group, [shape.for_chart() for shape in shapes])
 

@@ -46,6 +46,7 @@ def plan_panel(side: Sidebar) -> None:
     side.removable("keep_out", "Area")
     if len(view.entries("own_plan")) > len(view.own):
         heading("Your own patterns")
+        text("A route made before its unit was changed is kept here, and not flown.", "caption")
         side.removable("own_plan", "Pattern", but=view.own.values())
 
 

@@ -71,6 +71,7 @@ class Sidebar:
 
             with box("actions"):
                 save = main_button(verb, lambda: finish(submit))
+                self.chart.finishes_drawing(save)
                 button("Cancel", self.close)
                 if remove:
                     ui.space()

@@ -55,7 +55,8 @@ async def _keep(desk: Desk, track: Track) -> None:
         raise InputError(f"cannot write in the case's folder: {error.strerror}") from None
     write_gpx(folder / name, [track])
     units = [unit.name for unit in view.units]
-    entry = searcher(view.entries("assets")[units.index(track.name)]) | {"track": name}
+    asset = view.entries("assets")[units.index(track.name)]
+    entry = searcher(asset) | {"track": name, "speed": asset["speed"]}
     if track.name in view.own:
         await desk.set({("own_plan", view.own[track.name]): entry})
     else:

@@ -31,7 +31,7 @@ def start_page(root: Path) -> None:
     with box("header"):
         text("lastknown", "case-name")
         text("Where is it, and where do we look next?", "motto")
-    with box("start"):
+    with box("welcome"):
         with box("sheet"):
             _new_case(root)
         with box("sheet cases"):

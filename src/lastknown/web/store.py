@@ -24,7 +24,7 @@ def files_named(data: Any, folder: Path) -> list[Path]:
             inside = path.resolve().is_relative_to(folder.resolve())
             matches = [path, *(path.parent.glob(path.name) if inside and is_pattern else [])]
             inside = all(each.resolve().is_relative_to(folder.resolve()) for each in matches)
-            found += [each for each in matches if each.suffix[1:2].isalpha() or each.is_file()]
+            found += [m for m in matches if is_pattern or m.suffix[1:2].isalpha() or m.is_file()]
         except (OSError, ValueError):  # too long or too odd to name a file
             continue
         if not inside:

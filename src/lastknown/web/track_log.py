@@ -14,6 +14,7 @@ from lastknown.earth.times import Period, as_datetime, parse_time
 from lastknown.earth.track import Track
 from lastknown.earth.units import format_duration
 from lastknown.errors import InputError
+from lastknown.formats.tracks import simultaneous
 from lastknown.web.fields import field_for, moment
 from lastknown.web.form import Form, Reader
 from lastknown.web.shapes import shape_of
@@ -28,14 +29,16 @@ def log_track(side: Sidebar, path: Path, tracks: list[Track]) -> None:
     def build(form: Form) -> Submit:
         names = list(dict.fromkeys(track.name for track in tracks))
         options = {name: name for name in names} | {ALL: "All, one after another"}
-        which = select(options, "Track", names[0], with_input=True)
+        assets = {str(entry.get("name")): entry for entry in side.desk.view.entries("assets")}
+        in_turn = all(track.timed for track in tracks) and not simultaneous(tracks)
+        one_unit = names[1:] and in_turn and not assets.keys() & names
+        which = select(options, "Track", ALL if one_unit else names[0], with_input=True)
         which.visible = len(names) > 1
 
         def trimming() -> Reader:
             chosen = [track for track in tracks if which.value in (ALL, None, track.name)]
             return _trimming(side, form, Track.chain(path.stem, chosen).without_gaps())
 
-        assets = {str(entry.get("name")): entry for entry in side.desk.view.entries("assets")}
         when = _rebuilt(which, trimming)
         # Only a name in the file can say whose track it is; a guess would credit the wrong sensor.
         guess = next((name for name in assets if name in names[:1]), None)
@@ -99,7 +102,9 @@ def _trimming(side: Sidebar, form: Form, track: Track) -> Reader:
     )
 
     def dragged(event: Any) -> None:
-        start.value, end.value = (_clock(first + event.value[key]) for key in ("min", "max"))
+        for key, field in (("min", start), ("max", end)):
+            if event.value[key] != event.previous_value[key]:  # the other may have been typed
+                field.value = _clock(first + event.value[key])
 
     def show() -> None:
         with suppress(InputError):

@@ -10,8 +10,11 @@ from typing import Any
 import shapely
 
 from lastknown.api import Case
+from lastknown.case.assets import stated_sensor
 from lastknown.case.build import CaseFile, Logged
+from lastknown.case.evidence import TrackEntry
 from lastknown.earth.times import Period
+from lastknown.earth.track import Track
 from lastknown.earth.units import format_length
 from lastknown.errors import InputError
 from lastknown.formats.files import Stamp, stamp
@@ -111,16 +114,16 @@ class View:
         return view
 
     def _adopt_own_tracks(self) -> None:
-        """An entry of `own_plan` that has a unit's name and times takes the place of its sortie."""
+        """An entry of `own_plan` that has a unit's name, and suits it, replaces its sortie."""
         case, self.plan = self.case, None
         if not (case and self.proposed):
             return
         taskings = list(self.proposed.proposal.taskings)
         for index, entry in enumerate(case.entry.own_plan):
             for at, tasking in enumerate(taskings):
-                if entry.name == tasking.unit.name and (file := getattr(entry, "track", None)):
-                    track = replace(read_track(file, self.zone), name=entry.name)
-                    if by_hand.is_on_scene(tasking.unit, track):
+                if entry.name == tasking.unit.name and isinstance(entry, TrackEntry):
+                    track = replace(read_track(entry.track, self.zone), name=entry.name)
+                    if self._suits(index, entry.speed, tasking.unit, track):
                         taskings[at], self.own[entry.name] = by_hand.retasked(tasking, track), index
         if not self.own_searches and not self.proposed.own:
             self.plan = self.proposed
@@ -135,9 +138,19 @@ class View:
             if each.unit.name in self.own
         }
 
+    def _suits(self, index: int, speed: float | None, unit: Unit, track: Track) -> bool:
+        """The unit may have been changed since the track was made for it."""
+        asset = self.entries("assets")[[each.name for each in self.units].index(unit.name)]
+        equipped = self.entries("own_plan")[index]["sensor"] == stated_sensor(asset)
+        in_step = speed == unit.speed if speed else track.speed < 1.25 * unit.speed
+        return equipped and in_step and by_hand.is_on_scene(unit, track)
+
     @property
     def is_stale(self) -> bool:
-        return any(stamp(path) != known for path, known in self.stamps.items())
+        patterns = (path for path in self.stamps if {"*", "?"} & set(path.name))
+        arrived = {file for path in patterns for file in path.parent.glob(path.name)}
+        changed = any(stamp(path) != known for path, known in self.stamps.items())
+        return changed or not arrived <= self.stamps.keys()
 
     @property
     def name(self) -> str:
