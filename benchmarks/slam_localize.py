@@ -1,6 +1,6 @@
 """Localization from nowhere, on a log's second half against a map of its first.
 
-Usage: slam_localize.py [NAME [TRIALS]]
+Usage: slam_localize.py [NAME...]
 
 Each trial runs for 25 m from a random scan. It passes if the robot is found, within 0.5 m of the
 SLAM path, in under 10 m of travel, and from then on is within 0.1 m at the median. The trials

@@ -138,3 +138,12 @@ def test_an_asset_is_credited_with_its_own_search_alone(cli, case):
     assert logged["pos"] == pytest.approx(plan["assets"]["Boat"]["pos"], abs=0.002)
     assert cli("log", case, *AREA[:-1], at(3.5), "--asset", "Cutter")[0] == 0
     assert [unit.name for unit in lastknown.load(case).file.units_to_plan] == ["Tug"]
+
+
+def test_a_corrected_sensor_keeps_the_rest_and_a_named_sortie_is_still_the_assets(cli, case):
+    sensor = "{sweep_width: 50 m, searchers: 4, spacing: 50 m}"
+    asset = f"name: Team, kind: vessel, speed: 9 kt, start: {at(1)}, duration: 1 h"
+    case.write_text(f"{case.read_text()}assets: [{{{asset}, sensor: {sensor}}}]\n")
+    words = "--track", "flight.gpx", "--asset", "Team", "--name", "morning", "--side-scan", "25 m"
+    assert "4 abreast" in " ".join(cli("log", case, *words)[1].split())
+    assert lastknown.load(case).file.units_to_plan == []

@@ -182,6 +182,8 @@ def test_nobody_walks_out_to_sea(load, tmp_path):
     assert_quantiles(points)
     points, weights = coastal(*corners(1500))
     assert weights[np.abs(points) > 2300].sum() < 0.01
+    points, _ = coastal(*corners(90_000, 90_800))  # the chart lacks the ground they stood on
+    assert (points.real < 0).mean() == pytest.approx(0.5, abs=0.01)
     assert "is at sea" in str(load(hiker()).belief())
 
 
@@ -208,6 +210,8 @@ def test_a_receivers_wander_is_not_distance_searched(load, tmp_path):
         return load(datum(sigma="500 m") + evidence).belief().pos
 
     assert pos(seconds / 2 - 900 + wander) == pytest.approx(pos(seconds / 2 - 900), rel=0.08)
+    scatter = np.random.default_rng(1).normal(0, 10, (3600, 2)) @ [1, 1j]
+    assert pos(seconds / 2 - 900 + scatter) == pytest.approx(pos(seconds / 2 - 900), rel=0.08)
 
 
 def test_a_tight_pattern_is_not_taken_for_wander():
@@ -216,3 +220,5 @@ def test_a_tight_pattern_is_not_taken_for_wander():
     points = np.interp(marks := np.arange(0, run[-1], 4), run, ends)
     track = Track.through("", *lat_lon(points), marks / 4)
     assert track.steadied().length == pytest.approx(track.length)
+    waypoints = Track.through("", *lat_lon(ends), run / 4)
+    assert waypoints.steadied().length == pytest.approx(waypoints.length)

@@ -7,6 +7,7 @@ from scenes import (
     datum,
     flown,
     ladder,
+    lat_lon,
     moments,
     offsets,
     place,
@@ -17,15 +18,12 @@ from scenes import (
 )
 
 from lastknown import InputError
+from lastknown.earth.geodesy import offset_between
 
 STATIONS = [600_000, -300_000 + 500_000j, -200_000 - 700_000j, 900_000j]
 
 
 def heard(source=3000 + 2000j, speed=1480, stations=STATIONS, sigma=1):
-    from scenes import lat_lon
-
-    from lastknown.earth.geodesy import offset_between
-
     seconds = [abs(offset_between(*lat_lon(source), *lat_lon(each))) / speed for each in stations]
     pairs = zip(stations, seconds, strict=True)
     entries = [f"{{at: {place(s)}, time: {at(t / 3600)}, sigma: {sigma} s}}" for s, t in pairs]
@@ -203,3 +201,14 @@ def test_even_ground_has_a_compact_region(load):
     region = load(f"object: stationary\nscenarios: [{story}]").belief().region(0.5)
     main = max(region.geoms, key=lambda part: part.area)
     assert main.area > 0.95 * max(region.area, main.convex_hull.area)
+
+
+def test_debris_drifts_from_where_it_sank(load):
+    sink = "{sink: 4000 m, descent: 1 m/s, current: {speed: 1 m/s, toward: 000}}"
+    find = f"found: {place(10_800 + 3000j)}, object: drifter, sigma: 200 m, credibility: 100%"
+    case = load(
+        f"object: wreck\nparticles: 20000\nevidence: [{{{find}, time: {at(3)}}}]\n"
+        f"scenarios: [{{position: {place()}, sigma: 10 km, time: {at(0)}, then: [{sink}]}}]\n"
+        "environment: {current: {speed: 1 m/s, toward: 090}, current_error: none}"
+    )
+    assert abs(moments(case.belief())[0] - 7000j) < 40

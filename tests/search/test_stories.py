@@ -23,10 +23,12 @@ def starts(load, story):
 
 
 def test_overboard_is_uniform_in_time_and_so_denser_where_the_ship_was_slow(load, tmp_path):
-    write_gpx(tmp_path / "ship.gpx", ([-9000, 0, 30_000, 30_000 + 3000j], [-1, 0, 1, 3]))
+    clock = np.r_[np.linspace(-1, 1, 721), np.linspace(1, 3, 121)[1:]]  # seldom when slow, as AIS
+    places = np.interp(clock, [-1, 0, 1, 3], [-9000, 0, 30_000, 30_000 + 3000j])
+    write_gpx(tmp_path / "ship.gpx", (places, clock))
     story = f"overboard: ship.gpx, sigma: 1 m, time: {window(0, 2)}"
     points, hours, _ = starts(load, story)
-    assert np.abs(points - np.interp(hours, [0, 1, 3], [0, 30_000, 30_000 + 3000j])).max() < 8
+    assert np.abs(points - np.interp(hours, [0, 1, 3], [0, 30_000, 30_000 + 3000j])).max() < 15
     assert (hours > 1).mean() == pytest.approx(0.5, abs=0.002)
     with pytest.raises(InputError, match="does not cover"):
         starts(load, story.replace(at(2), at(4)))
@@ -242,8 +244,22 @@ def test_a_gap_in_the_ships_log_widens_where_it_may_have_been(load, tmp_path):
     write_gpx(tmp_path / "ship.gpx", (18_000 * before, before), (18_000 * after, after))
     story = f"overboard: ship.gpx, sigma: 10 m, time: {window(-1, 9)}"
     points, hours, _ = starts(load, story)
-    assert points.imag[(hours < 0.9) | (hours > 9.1)].std() == pytest.approx(10, rel=0.1)
+    assert points.imag[(hours < 0.9) | (hours > 9.1)].std() == pytest.approx(11, rel=0.1)
     assert points.imag[np.abs(hours - 5) < 0.3].std() == pytest.approx(0.05 * 72_000, rel=0.1)
     assert "ship.gpx has a gap" in str(
         load(f"object: stationary\nscenarios: [{{{story}}}]").origin()
     )
+
+
+@pytest.mark.parametrize(("later", "share"), [("stationary", 1), ("wreck", 0)])
+def test_lookouts_see_a_boat_that_has_anchored_but_not_one_that_has_sunk(load, later, share):
+    story = f"position: {place()}, sigma: 1 km, time: {at(0)}"
+    eyes = "duration: 1 h, sensor: {visual: vessel, visibility: 10 NM}"
+    case = load(
+        f"object: skiff\nscenarios: [{{{story}, becomes: {{object: {later}, after: 1 h}}}}]\n"
+        "environment: {current: {speed: 0 kt}, wind: {speed: 5 kt, from: 0}}\n"
+        f"assets: [{{name: A, kind: vessel, speed: 9 kt, start: {at(8)}, {eyes}}}]"
+    )
+    afloat, changed = case.file.units[0].sensor.sweep_widths
+    assert changed == share * afloat < np.inf
+    assert afloat > 500

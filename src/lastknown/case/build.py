@@ -237,7 +237,9 @@ class CaseFile(CasePrior):
         def is_past(unit: Unit) -> bool:
             start, end = unit.period
             flown = any(
-                s.name == unit.name and s.period.start < end and start < s.period.end
+                unit.name in (s.name, s.name.partition(": ")[0])
+                and s.period.start < end
+                and start < s.period.end
                 for s in searches
             )
             return flown or any(end <= search.period.start for search in searches)

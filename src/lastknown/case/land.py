@@ -9,7 +9,7 @@ from lastknown.arrays import Bools
 from lastknown.belief.consensus import consensus
 from lastknown.case.scenarios import Ground, ScenarioEntry
 from lastknown.case.values import Bearing, Length, Line, Place, Probability, When, choice
-from lastknown.earth.geodesy import Plane
+from lastknown.earth.geodesy import Plane, heading, scatter
 from lastknown.earth.shorelines import no_shorelines
 from lastknown.earth.units import format_bearing
 from lastknown.errors import InputError
@@ -72,14 +72,21 @@ class LostPersonEntry(ScenarioEntry):
 
     def _dry_ground(self, ground: Ground) -> Bools | None:
         """None if the coast makes no difference, or cannot be believed."""
-        dry = dry_ground(ground.shore(), self.last_seen, self.quantiles)
-        if dry[: len(dry) // 2].any():
-            return dry if dry.mean() < 0.998 else None
-        if ground.shore().shorelines is not no_shorelines:
+        if (shore := ground.shore()).shorelines is no_shorelines:
+            return None
+        around = scatter(*self.last_seen, np.outer([0, 100, 200, 300], heading(np.arange(12) * 30)))
+        if not shore.on_land(*map(np.ravel, around)).any():
             ground.notes.append(
-                f"By the coast in use, {self.last_seen} is at sea. Check the hemispheres."
+                f"By the chart, {self.last_seen} is at sea, so the coast is ignored. "
+                "Check the hemispheres."
             )
-        return None
+            return None
+        if (wet := 1 - (dry := dry_ground(shore, self.last_seen, self.quantiles)).mean()) > 0.05:
+            ground.notes.append(
+                f"{wet:.0%} of the ground round {self.last_seen} is charted as water, and is given "
+                "almost no probability. If the chart is wrong, write `environment: {coast: none}`."
+            )
+        return dry if wet > 0.002 else None
 
     def reading(self) -> str:
         quantiles = self.quantiles

@@ -21,6 +21,7 @@ from lastknown.search.motion.objects import LostObject
 from lastknown.search.planning.segments import Segment
 from lastknown.search.scenarios.afloat import UnderWater, afloat
 from lastknown.search.scenarios.scenario import Change, Scenario, preview
+from lastknown.search.scenarios.sequel import Sequel
 
 
 class CasePrior:
@@ -96,7 +97,8 @@ class CasePrior:
                     raise InputError("`still_moving` needs `object: lost-person`")
                 shares = {self.objects.index(thing): part for thing, part in mix.items()}
                 chance, story = chances[name] * (1 - share), entry.story(ground)
-                scenario = Scenario(name, chance, story, shares, self._change(entry))
+                sinking = story.under_water if isinstance(story, Sequel) and story.sinks else None
+                scenario = Scenario(name, chance, story, shares, self._change(entry), sinking)
                 scenario = afloat(scenario, shore) if shore else scenario
                 if shore and not any(thing.moves for thing in mix):
                     scenario = replace(scenario, story=UnderWater(scenario.story, shore))

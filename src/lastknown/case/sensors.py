@@ -32,7 +32,7 @@ from lastknown.formats.validation import Entry
 from lastknown.search.detection.curves import CURVES, Curve
 from lastknown.search.detection.sensor import Effectiveness, Sensor, line_abreast
 from lastknown.search.detection.visual import PLATFORMS, Lookout
-from lastknown.search.motion.objects import find_object
+from lastknown.search.motion.objects import STATIONARY, WRECK, find_object
 
 MOST_UNMAPPED = 0.1
 
@@ -198,14 +198,17 @@ class VisualSensor(SensorEntry):
             self.fatigued,
             self.flotation,
         )
-        widths = []
-        for thing in setting.objects:
-            if not (target := self.looks_like or thing.looks_like):
-                raise InputError(
-                    f"the visual tables have no row for {thing.name}. State a sweep_width, or add "
-                    "`looks_like`, such as 'raft 4 person'."
-                )
-            widths.append(lookout.sweep_width(target.lower()))
+        targets = {thing: self.looks_like or thing.looks_like for thing in setting.objects}
+        known = {thing: lookout.sweep_width(row.lower()) for thing, row in targets.items() if row}
+        if known and setting.drifts:
+            # What has anchored looks as it did, at the least; what has sunk cannot be seen.
+            known = {STATIONARY: min(known.values()), **known, WRECK: 0.0}
+        if unknown := [thing for thing in targets if thing not in known]:
+            raise InputError(
+                f"the visual tables have no row for {unknown[0].name}. State a sweep_width, or add "
+                "`looks_like`, such as 'raft 4 person'."
+            )
+        widths = [known[thing] for thing in setting.objects]
         conditions = f"{speed / KNOT:.0f} kt in a wind of {wind / KNOT:.0f} kt"
         how = f"{self.curve}; from the visual tables at {conditions}; {daylight}"
         return CURVES[self.curve], widths, how

@@ -77,7 +77,7 @@ class Sink(MoveEntry):
     reading = "sinking"
 
     def move(self) -> Move:
-        return Move(self.current.course, self.sink, self.current.speed, self.descent)
+        return Move(self.current.course, self.sink, self.current.speed, self.descent, sinks=True)
 
 
 MOVES: dict[str, type[Entry]] = {"run": Run, "glide": Glide, "parachute": Parachute, "sink": Sink}

@@ -38,7 +38,8 @@ from lastknown.search.scenarios.bearings import Flare, LineOfBearing, crossing
 from lastknown.search.scenarios.scenario import Story
 from lastknown.search.scenarios.sound import Arrival, Hearing, source_of
 from lastknown.search.scenarios.uncertain import Uncertain
-from lastknown.search.scenarios.underway import DeadReckoning, Gap, Overboard, Voyage
+from lastknown.search.scenarios.underway import DeadReckoning, Overboard, Voyage
+from lastknown.track.wild import leaps
 
 
 class OverboardEntry(ScenarioEntry, WithError):
@@ -50,25 +51,23 @@ class OverboardEntry(ScenarioEntry, WithError):
         track = read_track(self.overboard, ground.zone, self.unit)
         if not track.timed:
             raise InputError(f"{self.overboard.name} has no times; describe it as a `voyage`")
-        track = track.without_gaps()
-        if self.time.start < track.period.start - 1 or self.time.end > track.period.end + 1:
+        times, rows = np.unique(track.time, return_index=True)
+        rows = rows[np.isfinite(times)]
+        ship = Track.through(track.name, track.lat[rows], track.lon[rows], track.time[rows])
+        good = ~leaps(ship.time, np.r_[0, np.cumsum(ship.legs)])
+        ship = Track.through(track.name, ship.lat[good], ship.lon[good], ship.time[good])
+        if self.time.start < ship.period.start - 1 or self.time.end > ship.period.end + 1:
             raise InputError(
-                f"{self.overboard.name} runs from {track.period}, which does not cover {self.time}"
+                f"{self.overboard.name} runs from {ship.period}, which does not cover {self.time}"
             )
-        good = np.flatnonzero(track.on_a_leg)  # wild fixes are passed over
-        good = good[np.unique(track.time[good], return_index=True)[1]]
-        ship = Track.through(track.name, track.lat[good], track.lon[good], track.time[good])
-        gaps = []
-        for k in np.flatnonzero(~track.joined[good[:-1]]):
-            period = Period(*ship.time[k : k + 2].tolist())
-            if period.start < self.time.end and self.time.start < period.end:
-                gaps.append(Gap.across(period, abs(ship.legs[k]), track.speed))
-        if gaps and (worst := max(gaps, key=lambda gap: gap.sigma)).sigma > self.error.across / 2:
+        story = Overboard(ship, self.error, self.time)
+        doubts = story.doubts * (ship.time[:-1] < self.time.end) * (ship.time[1:] > self.time.start)
+        if doubts[worst := doubts.argmax()] > self.error.across:
             ground.notes.append(
-                f"{self.overboard.name} has a gap, {worst.period}. The ship is taken to have gone "
-                f"straight across, give or take {format_length(worst.sigma)}."
+                f"{self.overboard.name} has a gap, {Period(*ship.time[worst : worst + 2])}. The "
+                f"ship is taken to have gone straight, give or take {format_length(doubts[worst])}."
             )
-        return Overboard(ship.densified(2000), self.error, self.time, gaps)
+        return story
 
     def reading(self) -> str:
         return f"overboard from {self.unit or self.overboard.name}, {describe_error(self.error)}"

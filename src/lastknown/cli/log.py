@@ -11,6 +11,7 @@ from cyclopts import Parameter
 from lastknown.api import Belief, Case, load
 from lastknown.case.assets import stated_sensor
 from lastknown.case.edit import add_evidence, set_retraction, set_value
+from lastknown.case.sensors import SensorEntry
 from lastknown.case.values import NO
 from lastknown.cli.terminal import Json
 from lastknown.errors import InputError, suggestion
@@ -176,12 +177,15 @@ def _with_sensor(
         if asset not in names:
             raise InputError(f"the case has no asset '{asset}'. {suggestion(asset, names)}")
         stated = case.file.document.data["assets"][names.index(asset)]
-        entry = entry | {"name": entry.get("name", asset)}
+        entry = entry | {"name": f"{asset}: {entry['name']}" if "name" in entry else asset}
         if "track" in entry:
             entry |= {key: entry.get(key, stated[key]) for key in ["reliability"] if key in stated}
             entry |= {} if "unit" in entry else _own_track(entry["track"], asset, names, case)
-            replaced = sensor.keys() & {"sweep_width", "visual", "side_scan"}
-            sensor = sensor if replaced else stated_sensor(stated) | sensor
+            planned = stated_sensor(stated)
+            if (sensor.keys() & {"sweep_width", "visual", "side_scan"}) - planned.keys():
+                # Another kind of sensor still has the same layback, searchers and doubts.
+                planned = {key: planned[key] for key in SensorEntry.model_fields if key in planned}
+            sensor = planned | sensor
     if "track" in entry and not sensor:
         raise InputError("say what searched the track: --asset, --sweep-width or --visual")
     return entry | ({"sensor": sensor} if sensor else {})

@@ -11,7 +11,7 @@ from lastknown.earth.geodesy import degree_lengths, displace, offset_between, un
 from lastknown.earth.times import Period
 
 FASTEST = 350.0  # m/s; nothing searches faster
-WANDER = 8.0  # metres, root mean square, by which a poor receiver's fixes stray
+WANDER = 8.0  # metres, root mean square, by which a receiver's fixes may stray unseen
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,7 @@ class Track:
         """
         lat, lon = np.array([self.lat, self.lon])
         for run in np.split(np.arange(len(lat)), np.flatnonzero(~self.joined) + 1):
-            if len(run) >= 60 and np.median(np.diff(self.time[run])) <= 10:
+            if len(run) >= 30 and _is_logged(np.diff(self.time[run])):
                 east, north = degree_lengths(lat[run].mean())
                 places = _steadied((lon[run] - lon[run[0]]) * east + 1j * lat[run] * north)
                 lat[run], lon[run] = places.imag / north, lon[run[0]] + places.real / east
@@ -162,15 +162,26 @@ class Track:
         )
 
 
+def _is_logged(steps: Floats) -> bool:
+    """A receiver keeps a quick and fairly even beat; a pattern's waypoints do not."""
+    short, long = np.quantile(steps, [0.25, 0.75])
+    return bool(long <= min(60, 2 * short))
+
+
 def _steadied(logged: Complexes) -> Complexes:
     places, steps = logged, np.diff(logged)
-    if np.median(np.abs(np.diff(steps))) < np.median(np.abs(steps)) / 2:
-        return logged  # it bends only at its corners, however tight the pattern
-    for reach in (1, 2, 4, 8, 16):
+    bend = np.median(np.abs(np.diff(steps)))  # of pure noise, twice its root mean square
+    # A pattern, however tight, bends only at its corners; and wide bends are real.
+    if not np.median(np.abs(steps)) / 2 < bend < 6 * WANDER:
+        return logged
+    for reach in 2 ** np.arange(min(7, int(np.log2(len(logged))) - 2)):
         padded = np.pad(places, reach, "reflect", reflect_type="odd")  # which pins the ends
         smoother = (padded[: -2 * reach] + 2 * places + padded[2 * reach :]) / 4
         before, after = (np.abs(np.diff(each)).sum() for each in (places, smoother))
-        if after >= 0.975 * before or np.mean(np.abs(smoother - logged) ** 2) > WANDER**2:
+        if (
+            after >= 0.975 * before
+            or np.mean(np.abs(smoother - logged) ** 2) > max(WANDER, 0.7 * bend) ** 2
+        ):
             break
         places = smoother
     return places

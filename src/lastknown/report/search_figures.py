@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Colormap, Normalize, PowerNorm
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from lastknown.case.build import CaseFile
 from lastknown.case.land import LostPersonEntry
@@ -241,6 +242,7 @@ def _colour_bar(chart: Chart, colours: Colormap, scale: Normalize, label: str) -
         aspect=40,
         pad=0.02,
     )
+    bar.locator = MaxNLocator(4)
     bar.set_label(label)
     bar.ax.tick_params(labelsize=8, length=2)
 

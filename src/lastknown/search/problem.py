@@ -11,7 +11,7 @@ from lastknown.arrays import Floats, Ints
 from lastknown.belief.importance import Proposal
 from lastknown.belief.random import even_normals, normals, particle_keys, to_uniform
 from lastknown.belief.weights import log_total
-from lastknown.earth.geodesy import unwrap
+from lastknown.earth.geodesy import degree_lengths, unwrap
 from lastknown.errors import InputError
 from lastknown.search.doubts import Doubt
 from lastknown.search.evidence.evidence import Clue, Search
@@ -64,10 +64,17 @@ class Problem:
         return list(accumulate(own, initial=self.motion.dimensions))
 
     def companions(self, histories: Histories, clue: int) -> Histories:
-        """What left each history's start, to be found as that clue."""
-        thing = np.zeros_like(histories.object)
+        """What left each history's start, or the place where it sank, to be found as that clue."""
+        thing, x, y = np.zeros_like(histories.object), histories.x.copy(), histories.y.copy()
+        for index, scenario in enumerate(self.scenarios):
+            if scenario.sinking and (own := histories.scenario == index).any():
+                way = scenario.sinking(histories.draws[self._first_rows[-1] :, own])
+                east, north = degree_lengths(self.motion.frame.lat + y[own])
+                x[own], y[own] = x[own] - way.real / east, y[own] - way.imag / north
         return replace(
             histories,
+            x=x,
+            y=y,
             key=histories.key ^ particle_keys(self.seed, -1 - clue, 1),
             object=thing,
             later_object=thing,

@@ -1,11 +1,12 @@
 """A story of what happened, with its weight."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from lastknown.arrays import Floats
+from lastknown.arrays import Complexes, Floats
 from lastknown.belief.random import even_normals, normals, particle_keys, to_uniform
 from lastknown.belief.weights import normalise, resample
 from lastknown.earth.geodesy import unwrap
@@ -64,6 +65,7 @@ class Scenario:
     story: Story
     objects: dict[int, float] = field(default_factory=lambda: {0: 1.0})  # index to probability
     change: Change | None = None
+    sinking: Callable[[Floats], Complexes] | None = None  # from draws to the way that it sank
     on_land: float = 0.0  # the share that was removed for that reason
     moved: float = 0.0  # metres by which it was shifted to reach the water
 

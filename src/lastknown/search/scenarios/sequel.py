@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from lastknown.arrays import Floats
+import numpy as np
+
+from lastknown.arrays import Complexes, Floats
 from lastknown.earth.geodesy import heading, scatter
 from lastknown.search.scenarios.scenario import Amended, Starts
 from lastknown.search.scenarios.uncertain import Uncertain, exactly
@@ -20,6 +22,7 @@ class Move(NamedTuple):
     amount: Uncertain
     rate: Uncertain = exactly(1.0)
     per: Uncertain = exactly(1.0)
+    sinks: bool = False
 
 
 @dataclass(frozen=True)
@@ -30,10 +33,26 @@ class Sequel(Amended):
     def dimensions(self) -> int:
         return self.story.dimensions + 4 * len(self.moves)
 
+    @property
+    def sinks(self) -> bool:
+        return any(move.sinks for move in self.moves)
+
     def starts(self, draws: Floats) -> Starts:
         lat, lon, time, log_weight = self.story.starts(draws)
-        for k, (course, amount, rate, per) in enumerate(self.moves):
+        for offset in self._offsets(draws):
+            lat, lon = scatter(lat, lon, offset)
+        return Starts(lat, lon, time, log_weight)
+
+    def under_water(self, draws: Floats) -> Complexes:
+        """The way that it went from the moment that it sank."""
+        first = next(k for k, move in enumerate(self.moves) if move.sinks)
+        way: Complexes = np.sum(self._offsets(draws)[first:], axis=0)
+        return way
+
+    def _offsets(self, draws: Floats) -> list[Complexes]:
+        offsets = []
+        for k, (course, amount, rate, per, _) in enumerate(self.moves):
             own = draws[self.story.dimensions + 4 * k :]
             distance = amount.positive(own[1]) * rate.positive(own[2]) / per.positive(own[3])
-            lat, lon = scatter(lat, lon, distance * heading(course.values(own[0])))
-        return Starts(lat, lon, time, log_weight)
+            offsets.append(distance * heading(course.values(own[0])))
+        return offsets

@@ -1,7 +1,7 @@
 """Trouble that began on the move: along a logged track, a planned voyage or a steered course."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -20,39 +20,31 @@ from lastknown.search.scenarios.uncertain import Uncertain
 RECKONING_ERROR = 0.05  # of a ship's run, as in the IAMSAR manual
 
 
-class Gap(NamedTuple):
-    """A hole in a ship's log, and the doubt about its place in the middle."""
-
-    period: Period
-    sigma: float
-
-    @classmethod
-    def across(cls, period: Period, distance: float, usual_speed: float) -> "Gap":
-        """A ship that could have run farther than it did may have strayed."""
-        run = max(usual_speed * period.duration, distance)
-        slack = np.sqrt(run**2 - distance**2) / 2
-        return cls(period, float(np.hypot(RECKONING_ERROR * run / 2, slack / 2)))
-
-
 @dataclass(frozen=True)
 class Overboard:
     """At any moment of the period, from where the ship then was."""
 
-    track: Track  # with rising times
+    log: Track  # with rising times
     error: Ellipse
     period: Period
-    gaps: Sequence[Gap] = ()
     dimensions = 5
 
+    @cached_property
+    def doubts(self) -> Floats:
+        """The sigma of the ship's place midway between each fix and the next. If at the speed of
+        the legs beside it the ship could have run farther, it may have strayed."""
+        distances, steps = np.abs(self.log.legs), np.diff(self.log.time)
+        speeds = np.pad(distances / steps, 1, "edge")
+        runs = np.maximum(np.minimum(speeds[:-2], speeds[2:]) * steps, distances)
+        doubts: Floats = np.hypot(RECKONING_ERROR * runs / 2, np.sqrt(runs**2 - distances**2) / 4)
+        return doubts
+
     def starts(self, draws: Floats) -> Starts:
-        time = time_within(self.period, draws[0])
-        lat, lon = (
-            np.interp(time, self.track.time, axis) for axis in (self.track.lat, self.track.lon)
-        )
-        offsets = self.error.offsets(draws[1], draws[2])
-        for period, sigma in self.gaps:
-            share = np.clip((time - period.start) / period.duration, 0, 1)
-            offsets = offsets + 4 * share * (1 - share) * sigma * (draws[3] + 1j * draws[4])
+        time, track = time_within(self.period, draws[0]), self.log.densified(2000)
+        lat, lon = (np.interp(time, track.time, axis) for axis in (track.lat, track.lon))
+        leg, share = divmod(np.interp(time, self.log.time, np.arange(len(self.log.time))), 1)
+        doubt = 4 * share * (1 - share) * np.r_[self.doubts, 0][leg.astype(int)]
+        offsets = self.error.offsets(draws[1], draws[2]) + doubt * (draws[3] + 1j * draws[4])
         return Starts(*scatter(lat, lon, offsets), time)
 
 
