@@ -60,6 +60,9 @@ def test_zero_degrees_keeps_its_sign():
         ("47.9N -125.5W", "minus sign"),
         ("47.9N 125.5", "both hemisphere"),
         ("47.9N 12.5S", "not a position"),
+        ("5430N 0130W", "three digits"),
+        ("54 30N 0130W", "three digits"),
+        ("5430N 130W", "three digits"),
         ("47 54.0", "not a position"),
         ("47.5 30N 125 30W", "not a position"),
     ],
@@ -166,6 +169,11 @@ def test_sixty_minutes_is_never_printed():
         "2 March 2023 12:00 UTC",
         "Mar 2, 2023 12:00 PM GMT",
         "02.03.2023 12:00z",
+        "“2023-03-02 12:00Z”",
+        "2023-03-02T04:00-08:00",
+        "2023-03-02 04:00:00-08:00",
+        "2023-03-02 09:00-03:00",
+        "2023-03-02 01:00 UTC-11",
         "021200Z MAR 23",
         "020400UMAR2023",
         "02 1300 A Mar 23",
@@ -183,7 +191,9 @@ def test_spellings_of_one_time(text):
     assert parse_time(text) == NOON
 
 
-@pytest.mark.parametrize("text", ["2023-03-02 04:00", "020400J MAR 23", "2023-03-02 04:00 PST"])
+@pytest.mark.parametrize(
+    "text", ["2023-03-02 04:00", "020400J MAR 23", "2023-03-02 04:00 PST", "2023-03-02 04:00-08:00"]
+)
 def test_a_local_time_uses_the_given_zone(text):
     assert parse_time(text, ZoneInfo("America/Los_Angeles")) == NOON
 
@@ -221,6 +231,13 @@ def test_other_numbers_are_not_taken_for_counts_since_1970(stamp):
         ("2023-03-02 12:00 PDT", "unknown time zone"),
         ("2023-03-02", "not a date and time"),
         ("2023-03-02 12", "not a date and time"),
+        ("2023-03-02 10:00-13:00", "range"),
+        ("2023-03-02 0900-1100", "range"),
+        ("2 March 2023 9:00-11:00", "range"),
+        ("2023-03-02 11:00-1:00", "range"),
+        ("2023-03-02 09:00 – 11:00Z", "range"),
+        ("2023-03-02 10:00 UTC-13", "unknown time zone"),
+        ("2023-03-02 10:00+05:17", "unknown time zone"),
         ("021200Z", "month and year"),
         ("23/03/13 12:00Z", "begin or end with its year"),
     ],

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import PlainValidator
 
-from lastknown.case.values import Text, from_text, read_weight, text_of
+from lastknown.case.values import Text, from_text, read_weight, refuse_mixed, text_of
 from lastknown.earth.units import parse_probability
 from lastknown.errors import InputError
 from lastknown.formats.validation import Entry
@@ -35,6 +35,7 @@ def _mix(value: Any) -> dict[LostObject, float]:
         name += f", {exact.crosswind * 100:g}% across" if exact.crosswind else ""
         return {LostObject(name, "Exact leeway", *lines, exact.looks_like.lower()): 1.0}
     weights = [(find_object(name), read_weight(text_of(weight))) for name, weight in value.items()]
+    refuse_mixed(weight for _, weight in weights)
     if (total := sum(weight for _, weight in weights)) == 0:
         raise InputError("a mix needs an object with a weight above zero")
     mix = dict.fromkeys((thing for thing, weight in weights if weight), 0.0)

@@ -23,6 +23,7 @@ from lastknown.case.values import (
     Weight,
     from_text,
     one_of,
+    refuse_mixed,
     text_of,
     whole,
 )
@@ -93,6 +94,7 @@ class DoubtEntry(Entry):
     def doubt(self, row: int) -> Doubt:
         self.require_one("works", "sweep_width")
         weights = self.sweep_width or {1.0: self.works or 0, 0.0: 1 - (self.works or 0)}
+        refuse_mixed(weights.values())
         weights = {factor: weight for factor, weight in weights.items() if weight}
         if not 0 < len(weights) <= 20:
             raise InputError("a doubt needs from 1 to 20 possibilities with a weight above zero")
@@ -122,6 +124,22 @@ class CaseEntry(Entry):
     evidence: list[Annotated[searches.EvidenceEntry | Retracted, PlainValidator(_evidence)]] = []
 
 
+def _check_weights(case: CaseEntry, document: Document) -> None:
+    """Those that are compared across the entries of a list."""
+    told = [each for each in case.scenarios if isinstance(each, plain.ScenarioEntry)]
+    bets = {
+        "scenarios": [each.bets or {} for each in told],
+        "segments": [each.bets for each in case.segments],
+    }
+    if not any(bets["scenarios"]):
+        with document.at("scenarios"):
+            refuse_mixed((each.weight for each in told), "the weights (1 where none is given)")
+    for key, choices in bets.items():
+        with document.at(key):
+            for person in dict.fromkeys(person for own in choices for person in own):
+                refuse_mixed((own.get(person, 0) for own in choices), f"the bets of {person}")
+
+
 def read_case(document: Document, folder: Path) -> CaseEntry:
     top = document.data if isinstance(document.data, dict) else {}
     with document.at("format"):
@@ -134,6 +152,7 @@ def read_case(document: Document, folder: Path) -> CaseEntry:
     with document.at("timezone"):
         zone = parse_zone(text_of(top["timezone"])) if "timezone" in top else None
     case = validate(CaseEntry, document, Context(folder, zone))
+    _check_weights(case, document)
     if case.particles * len(case.evidence) > MOST_WEIGHTS:
         raise InputError(
             f"{document.place(('particles',))}: particles times entries of evidence is more than "

@@ -1,7 +1,7 @@
 """The kinds of value in a case file. Each is read from text, to SI units and UTC."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import tzinfo
 from pathlib import Path
@@ -89,10 +89,21 @@ def one_of(**kinds: type[Entry]) -> PlainValidator:
     return PlainValidator(read)
 
 
+class Percentage(float):
+    """A weight that was typed with a % sign, as a share of one."""
+
+
 def read_weight(text: str) -> float:
-    if not 0 <= (weight := units.parse_number(text.removesuffix("%"))) < 1e100:
+    number = units.tidy(text)
+    if not 0 <= (weight := units.parse_number(number.removesuffix("%"))) < 1e100:
         raise InputError(f"'{text}' cannot be a weight, which is zero or more")
-    return weight
+    return Percentage(weight / 100) if number.endswith("%") else weight
+
+
+def refuse_mixed(weights: Iterable[float], whose: str = "the weights") -> None:
+    """Beside 20%, a plain 3 could be 3%, 300% or three parts of the rest."""
+    if len({isinstance(weight, Percentage) for weight in weights if weight}) > 1:
+        raise InputError(f"{whose} mix percentages and plain numbers; put % on all or on none")
 
 
 def _flag(text: str) -> bool:

@@ -15,7 +15,7 @@ from lastknown.earth.times import Period
 from lastknown.earth.units import DAY, KNOT
 from lastknown.errors import InputError
 
-FASTEST = {"current": 12.0, "wind": 120.0}  # m/s; anything more is a wrong unit or a marker
+FASTEST = {"current": 12.0, "wind": 95.0}  # m/s; anything more is a wrong unit or a marker
 LARGEST_FIELD = 4 * 2**30  # bytes
 _BATCH = 2_000_000  # values that are read and resampled at once
 

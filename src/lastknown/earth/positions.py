@@ -20,6 +20,10 @@ _FORMS = (
     "write 47 54.0N 125 00.0W, latitude and longitude such as 47.9, -125.0, or a whole grid "
     "reference such as 10T CU 5052 0713"
 )
+_THREE_DIGITS = (
+    "where degrees and minutes run together, a longitude needs three digits of degrees and two "
+    "of minutes: 00130W is 1°30'W, and 13000W is 130°W"
+)
 _WORDS = {"NORTH": "N", "SOUTH": "S", "EAST": "E", "WEST": "W"}
 _LABELLED = (
     r"(?=.*LAT)(?=.*L[ON])L[A-Z]+[.:= ]*(?P<one>.+?)[,;/ ]+L[A-Z]+[.:= ]*(?P<other>.+)"  # Lat: 47.9
@@ -41,7 +45,9 @@ def parse_position(text: str) -> Position:
         first, second = _halves(cleaned)
         if re.search("[EW]", first) or re.search("[NS]", second):
             first, second = second, first
-        return Position(_angle(first, "NS"), _angle(second, "EW"))
+        position = Position(_angle(first, "NS"), _angle(second, "EW"))
+        refuse_half_packed(first, second)
+        return position
     except InputError as error:
         raise InputError(f"'{text}' is not a position: {error}") from None
 
@@ -54,6 +60,12 @@ def parse_angle(text: str, hemispheres: str) -> float:
         return _angle(_clean(text).replace(",", "."), hemispheres)
     except InputError as error:
         raise InputError(f"'{text}': {error}") from None
+
+
+def refuse_half_packed(lat: str, lon: str) -> None:
+    """Beside 5430N, the longitude 130W may be 1°30' that has lost its zeros."""
+    if re.match(r"[NS ]*\d{4}", lat) and re.fullmatch(r"[EW ]*\d{1,4}([.,]\d*)?[EW ]*", lon):
+        raise InputError(_THREE_DIGITS)
 
 
 def _clean(text: str) -> str:
@@ -101,6 +113,8 @@ def _angle(text: str, hemispheres: str) -> float:
     # Radio logs run degrees and minutes together: 4754.0N 12500.0W, or 475400N 1250000W.
     digits = 2 if limit == 90 else 3
     packed = re.fullmatch(rf"(\d{{{digits}}})(\d\d)?(\d\d(?:\.\d*)?)", found[2])
+    if letter and limit == 180 and re.fullmatch(r"(\d{4}|\d{6})(\.\d*)?", found[2]):
+        raise InputError(_THREE_DIGITS)
     words = list(filter(None, packed.groups())) if letter and packed else words
     for word, unit in zip(words[1:], ("minutes", "seconds"), strict=False):
         if float(word) >= 60:

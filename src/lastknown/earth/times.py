@@ -62,7 +62,7 @@ _ZONE_LETTERS = dict(zip("YXWVUTSRQPONZABCDEFGHIKLM", range(-12, 13), strict=Tru
 
 
 def parse_zone(name: str) -> tzinfo:
-    if fixed := _fixed_zone(name.strip().upper()):
+    if fixed := _fixed_zone(tidy(name).upper()):
         return fixed
     try:
         return ZoneInfo(name)
@@ -95,7 +95,7 @@ def parse_stamp(
         return _since_1970(stamp)
     if not stamp or not (stamp := stamp.strip()):
         return math.nan
-    if stamp[13:14] == ":":
+    if stamp[13:14] == ":" and stamp[16:17] != "-":  # 10:00-11:00 may be a range
         try:
             return parse_time(datetime.fromisoformat(stamp), zone)  # ten times quicker
         except ValueError:
@@ -138,13 +138,37 @@ def _read(text: str, local: tzinfo | None, day_first: bool | None) -> datetime:
         return moment.replace(tzinfo=timezone(timedelta(hours=_ZONE_LETTERS[parts["letter"]])))
     if parts["zone"] in ("", "LOCAL", "LT"):
         return moment
+    if _may_be_range(found, moment.replace(tzinfo=local)):
+        raise InputError(
+            f"'{text}' could be a range of times. Where one is allowed, write {{from: ..., to: "
+            "...}, each with its date; for an offset from UTC, write it like UTC-11"
+        )
     if zone := _fixed_zone(parts["zone"]):
         return moment.replace(tzinfo=zone)
+    usual = moment.replace(tzinfo=local).tzname() or ""
+    if re.sub(r"^([ECMP])[SD]T$", r"\1T", usual) == parts["zone"] != usual:  # PT is PST or PDT
+        return moment
     # CST is three different zones, so such letters count only where the case's own zone has them.
     for fold in (0, 1):
         if (there := moment.replace(tzinfo=local, fold=fold)).tzname() == parts["zone"]:
             return there.astimezone(UTC)
     raise InputError(f"'{text}' has an unknown time zone; use Z or an offset like -08:00")
+
+
+def _may_be_range(found: re.Match[str], local: datetime) -> bool:
+    """Whether what follows the clock, as in 09:00-11:00, could be a second clock."""
+    end = re.fullmatch(r"(-|- |TO |/ ?)(\d\d?)([:.H]?)(\d\d)?(.*)", found["zone"])
+    if not end:
+        return False
+    if not (zone := _fixed_zone(found["zone"])):
+        return True
+    before = found.string[: found.start("zone")]
+    stamped = found["second"] or re.search(r"\dT\d|\d $|M $", before)
+    unlike = ":" in before[-3:] and end[4] and not end[3]  # 04:00-0800
+    if stamped or unlike or zone.utcoffset(None) == local.utcoffset():
+        return False
+    # No stamp has an offset of one digit, as 11:00-1:00 does.
+    return len(end[2]) == 1 or (int(end[2]), int(end[4] or 0)) > (local.hour, local.minute)
 
 
 def _day_and_month(text: str, parts: dict[str, str], day_first: bool | None) -> tuple[str, str]:
@@ -175,13 +199,13 @@ def _assemble(parts: dict[str, str]) -> datetime:
 
 
 def _fixed_zone(text: str) -> tzinfo | None:
-    if text in ("Z", "UTC", "GMT", "ZULU"):
+    if text in ("Z", "UT", "UTC", "GMT", "ZULU"):
         return UTC
-    found = re.fullmatch(r"(?:UTC|GMT)?\s*([-+])(0?\d|1[0-4])(?::?([0-5]\d))?", text)
+    found = re.fullmatch(r"(?:(?:UTC?|GMT)\s*|(?=.\d))([-+])\s*(\d\d?)(?::?(00|30|45))?", text)
     if not found:
         return None
-    offset = timedelta(hours=int(found[2]), minutes=int(found[3] or 0))
-    return timezone(-offset if found[1] == "-" else offset)
+    hours = (int(found[2]) + int(found[3] or 0) / 60) * (-1 if found[1] == "-" else 1)
+    return timezone(timedelta(hours=hours)) if -12 <= hours <= 14 else None
 
 
 def as_datetime(time: float) -> datetime:

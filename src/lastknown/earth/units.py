@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from functools import lru_cache
 
 from lastknown.errors import InputError
 
@@ -32,11 +33,11 @@ UNITS = {
     "speed": _table(
         {
             KNOT: "kt, kts, kn, knot, knots",
-            1.0: "m/s, ms-1, m.s-1, ms^-1, ms**-1, m/sec, mps, metersecond-1, meterssecond-1, "
-            "metresecond-1, meter/second, meters/second, meter/sec, meters/sec, meters/s, "
-            "meterss-1, meterpersecond, meterspersecond, metrespersecond",
-            0.01: "cm/s, cms-1, cm/sec, centimeter/s, centimeters/second, centimetersecond-1",
-            1 / 3.6: "km/h, kmh, kph, kmh-1, km/hr",
+            1.0: "m/s, mps",
+            0.01: "cm/s",
+            0.001: "mm/s",
+            FOOT: "ft/s",
+            1 / 3.6: "km/h, kmh, kph",
             0.44704: "mph",
         }
     ),
@@ -61,7 +62,9 @@ _DASHES = dict.fromkeys(map(ord, "−‐‑‒–—"), "-")
 
 def tidy(text: str) -> str:
     """Plain spaces, digits and minus signs in place of what word processors substitute."""
-    return unicodedata.normalize("NFKC", text).translate(_DASHES).strip()
+    plain = unicodedata.normalize("NFKC", text).translate(_DASHES).strip()
+    quoted = plain.startswith(("“", "‘", "„")) and plain.endswith(("”", "’", "“"))
+    return plain[1:-1].strip() if quoted else plain
 
 
 def parse_number(text: str, decimal_mark: str | None = None) -> float:
@@ -86,9 +89,21 @@ def parse_number(text: str, decimal_mark: str | None = None) -> float:
     raise InputError(f"'{text}' is not a number")
 
 
+@lru_cache(256)
+def short_unit(unit: str) -> str:
+    """As `UNITS` spells it: `centimetres per second` and `cm s**-1` are both `cm/s`."""
+    word = re.sub(r"[\s_]", "", tidy(unit).lower())
+    over = r"(s|sec|seconds?|h|hr|hours?)"
+    rate = re.fullmatch(rf"(.+?)(?:(?:/|per){over}|[.*·]?{over}(?:\^|\*\*)?-1)", word)
+    if not rate:
+        return word
+    length = re.sub(r"^(?:([cmk])(?:enti|illi|ilo))?met(?:er|re)s?$", r"\1m", rate[1])
+    return f"{length}/{(rate[2] or rate[3])[0]}"
+
+
 def unit_size(unit: str, kind: str) -> float:
     """How many SI units make one `unit` of length, speed or duration."""
-    if size := UNITS[kind].get(re.sub(r"[\s_]", "", tidy(unit).lower())):
+    if size := UNITS[kind].get(short_unit(unit)):
         return size
     raise InputError(f"'{unit}' is not a unit of {kind}; use {_EXAMPLES[kind]}")
 

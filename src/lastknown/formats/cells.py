@@ -7,14 +7,17 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date, datetime
+from functools import cache
 from pathlib import Path
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
+from lastknown.earth.units import tidy
 from lastknown.errors import InputError
 from lastknown.formats.files import kind_of, read_bytes, read_text, unzipping
 
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
+MISSING = frozenset(["", "na", "n/a", "#n/a", "nan", "null", "-", "?"])
 LARGEST_TABLE = 128 * 2**20  # its cells take about fifteen times as much memory
 MOST_CELLS = 20_000_000  # in a sheet, with the empty ones among them
 _FIGURE = re.compile(r"[-+−$£€NSEW]? ?\.?\d|.*\d:\d\d")  # a number, a position or a time
@@ -23,19 +26,28 @@ _WORDS = re.compile(r"(?i)(?!(na|nan|null|rest)$)[a-z]{2}")
 Row = tuple[int, list[str]]  # where it is in the file, and its cells
 
 
-def read_cells(path: Path) -> list[Row]:
-    """Without comments, blank rows or spaces round a cell."""
-    rows = _sheet(path) if kind_of(path) in SPREADSHEETS else _delimited(path)
+def read_cells(path: Path) -> tuple[list[Row], list[tuple[int, str]]]:
+    """The rows that are not blank, without spaces round a cell; and the lines that begin `# `."""
+    if kind_of(path) in SPREADSHEETS:
+        return [(line, row) for line, row in _sheet(path) if any(row)], []
+    text = read_text(path, LARGEST_TABLE).replace("\0", "").replace("\xa0", " ")
+    lines = text.split("\n") if "# " in text else []
+    marked = [(number, line) for number, line in enumerate(lines, 1) if line.startswith("# ")]
     try:
-        return [(line, row) for line, row in rows if any(row)]
+        return [
+            (line, row) for line, row in _delimited(text, marked, path.name) if any(row)
+        ], marked
     except csv.Error as error:
         raise InputError(f"{path.name} is not a table: {error}") from None
 
 
-def _delimited(path: Path) -> Iterator[Row]:
-    text = read_text(path, LARGEST_TABLE).replace("\0", "").replace("\xa0", " ")
-    lines = text.split("\n") if "\n# " in text else []
-    marked = [(number, line) for number, line in enumerate(lines, 1) if line.startswith("# ")]
+@cache
+def plain(title: str) -> str:
+    """A title without its brackets, punctuation, spaces or letter case."""
+    return re.sub(r"[(\[].*[)\]]|[\W_]", "", tidy(title)).casefold()
+
+
+def _delimited(text: str, marked: list[tuple[int, str]], name: str) -> Iterator[Row]:
     text = re.sub(r"\n(# .*|sep=.(?=\r?\n))", "\n", "\n" + text)[1:]
     start = text[:50_000]
 
@@ -47,12 +59,12 @@ def _delimited(path: Path) -> Iterator[Row]:
     delimiter = max("\t;|,", key=regularity)
     lone = 2 * regularity(delimiter) <= sum(bool(line.strip()) for line in start.splitlines())
     delimiter = "," if lone and '"' in text else "\0" if lone else delimiter
-    if not marked:
+    if all(number == 1 for number, _ in marked):
         yield from _split(text, delimiter)
         return
     rows = [(line, row) for line, row in _split(text, delimiter) if any(row)]
     doubtful = [(number, next(_split(line, delimiter))[1]) for number, line in marked]
-    yield from sorted([*rows, *_data_among(doubtful, rows, path.name)])
+    yield from sorted([*rows, *_data_among(doubtful, rows, name)])
 
 
 def _data_among(marked: list[Row], rows: list[Row], name: str) -> Iterator[Row]:
@@ -89,13 +101,14 @@ def _split(text: str, delimiter: str) -> Iterator[Row]:
 
 
 def _sheet(path: Path) -> Iterator[Row]:
-    """The first that has anything in it."""
+    """The first that is not hidden and has anything in it."""
     content = read_bytes(path, LARGEST_TABLE)
     if content.startswith(b"PK"):
         _check_extent(path)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = (book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names)
+        shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in shown)
         cells = next(filter(None, (sheet.to_python(False) for sheet in sheets)), [])
     except CalamineError as error:
         raise InputError(f"{path.name} is not a spreadsheet: {error}") from None

@@ -105,10 +105,12 @@ def _units(variable: Any, path: Path) -> str:
             unit_size(units, "speed")
             return units
         except InputError:
-            pass
-    problem = f"units of '{units}', which is not a known speed" if units else "no units"
+            raise InputError(
+                f"'{variable.name}' has units of '{units}', which is not a known speed; if that "
+                f"stands for kt, km/h, cm/s or m/s, say which: {{file: {path.name}, units: ...}}"
+            ) from None
     raise InputError(
-        f"'{variable.name}' has {problem}; if they are m/s, write {{file: {path.name}, units: m/s}}"
+        f"'{variable.name}' has no units; if they are m/s, write {{file: {path.name}, units: m/s}}"
     )
 
 
@@ -149,9 +151,9 @@ class _Reader:
         with opened(self.path) as data:
             for name, scale in self.scales.items():
                 values = np.fmax.reduce(cut(data[name], chosen, order, np.float32))
-                total = total + np.where(np.abs(values) < MARKER, values, np.nan) * np.float32(
-                    scale
-                )
+                marker = MARKER if abs(scale) >= 0.01 else 9999  # 999 mm/s is an ordinary speed
+                known = np.where(np.abs(values) < marker, values, np.nan)
+                total = total + known * np.float32(scale)
             for name in self.masks:
                 total = np.where(cut(data[name], chosen, self.dimensions) > 0.5, total, np.nan)
         return np.flip(total, tuple(k + 1 for k, part in enumerate(box) if part.step == -1))

@@ -53,7 +53,7 @@ class Document:
             return self._mapping(node, location)
         # In `name: Helo #1` the number is part of the name. After a number or a no, it is not.
         is_name = not node.style and re.match(r"(?i)(?!(no|none|false|off)$)[^\W\d]", node.value)
-        rest = re.match(r" +#\d+\b[^#\r\n]*", self._after(node))
+        rest = re.match(r"[ \t]+#\d+\b[^#\r\n]*", self._after(node))
         return (node.value + (rest[0] if rest and is_name else "")).strip()
 
     def _after(self, node: Node) -> str:
@@ -87,15 +87,20 @@ def read_document(path: Path) -> Document:
     return parse_document(read_text(path, LARGEST), path.name)
 
 
+def _plain_spaces(text: str) -> str:
+    """For no-break spaces, and tabs that do not indent. One replaces one, so positions hold."""
+    unindented = r"(?m)^[ \t]*(?:#.*|\r?)$|\S.*"
+    return re.sub(unindented, lambda line: line[0].replace("\t", " "), text.replace("\xa0", " "))
+
+
 def parse_document(text: str, name: str) -> Document:
     document = Document(name, text)
     try:
-        # Word processors put in no-break spaces. One character replaces one, so positions hold.
-        root = YAML(typ="base", pure=True).compose(text.replace("\u00a0", " "))
+        root = YAML(typ="base", pure=True).compose(_plain_spaces(text))
     except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         line = text.splitlines()[min(mark.line, len(text.splitlines()) - 1)] if mark else ""
-        hint = " Indent with spaces, not tabs." if "\t" in line else ""
+        hint = " Indent with spaces, not tabs." if re.match(r" *\t", line) else ""
         hint = hint or " Check the indentation, and put quotes round a value that holds : or #."
         problem = getattr(error, "problem", None) or "it holds a character that YAML forbids"
         raise InputError(f"{name}, line {mark.line + 1 if mark else 1}: {problem}.{hint}") from None

@@ -9,13 +9,20 @@ import netCDF4
 import numpy as np
 
 from lastknown.arrays import Floats
-from lastknown.earth.units import UNITS
+from lastknown.earth.units import HOUR, MINUTE, UNITS
 from lastknown.errors import InputError
 from lastknown.formats.cf.dataset import numbers, text
 
 DEEPEST_SURFACE = 15.0  # metres; the nominal depth of drifters and of currents from satellites
 PRESSURES = ("pa", "hpa", "mb", "mbar", "millibar", "millibars")
 VERSIONS = "expver"  # ERA5's dimension of final and recent data, each missing where the other is
+_UTC = r"(?: ?\(?(?:Z|UTC?|GMT)\)?)?"
+# As UDUNITS reads it: each part may be packed or cut short, and an offset needs no sign.
+_ORIGIN = re.compile(
+    r"(?P<year>-?\d{1,4})(?:-?(?P<month>\d\d?)(?:-?(?P<day>\d\d?))?)?"
+    r"(?:[T_ ](?P<hour>\d\d?)(?::?(?P<minute>\d\d?)(?::?(?P<second>\d\d?(?:\.\d*)?))?)?)?"
+    rf"{_UTC}(?:(?: ?(?P<sign>[-+])| )(?P<hours>\d\d?)(?::?(?P<minutes>\d\d))?{_UTC})?"
+)
 
 
 class Run(NamedTuple):
@@ -75,10 +82,7 @@ def _counted(clock: Any) -> Floats:
     counts = numbers(clock)
     if not counts.size or not np.isfinite(counts).all():
         raise InputError("some of its times are missing")
-    # The library passes over an offset such as -6:00 unless its hours have two digits.
-    units = re.sub(
-        r"(:\d[\d.]*)\s*(?:UTC)?\s*([-+])(\d)(:\d\d)?$", r"\1 \g<2>0\3\4", clock.units.strip()
-    )
+    units, offset = _plain_origin(clock.units)
     try:
         moments: Any = netCDF4.num2date(
             counts.ravel(), units, text(clock, "calendar") or "standard"
@@ -89,8 +93,28 @@ def _counted(clock: Any) -> Floats:
     except (ValueError, OverflowError, TypeError) as error:
         raise InputError(f"its times cannot be read ({error})") from None
     grain = 60 if clock.dtype == np.float32 and "second" not in units.lower() else 1
-    rounded: Floats = np.round(times / grain).reshape(counts.shape) * grain
+    rounded: Floats = np.round((times - offset) / grain).reshape(counts.shape) * grain
     return rounded
+
+
+def _plain_origin(units: str) -> tuple[str, float]:
+    """Units in the one form that the library reads whole, and their zone in seconds east.
+
+    It passes over whatever it does not understand, be that an hour or a zone.
+    """
+    step, origin = " ".join(units.split()).split(" since ", 1)
+    found = _ORIGIN.fullmatch(origin.upper())
+    hours, minutes = (int(found[part] or 0) if found else 0 for part in ("hours", "minutes"))
+    # With no clock before it, UDUNITS takes -6:00 for a clock, and other programs for a zone.
+    if not found or hours > 14 or minutes > 59 or (hours + minutes and not found["hour"]):
+        raise InputError(
+            f"its times count from '{origin}', which cannot be read; the units should be like "
+            f"'{step} since 2024-01-01 06:00:00', in UTC or with an offset such as -08:00"
+        )
+    day = "-".join(found[part] or "1" for part in ("year", "month", "day"))
+    clock = ":".join(found[part] or "0" for part in ("hour", "minute", "second"))
+    offset = (hours * HOUR + minutes * MINUTE) * (-1 if found["sign"] == "-" else 1)
+    return f"{step} since {day} {clock}", offset
 
 
 def surface(
