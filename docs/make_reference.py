@@ -150,7 +150,7 @@ visibility: How far one can see.
 visual: helicopter, fixed-wing, vessel or small-boat.
 voyage: Waypoints: positions, or at and stop.
 water: A file of lakes and rivers.
-weight: Relative to the other scenarios.
+weight: Relative to the other scenarios. Put % on all or on none.
 width: Of a trail's corridor.
 wind: For the environment, like current. For a sensor, its speed on scene. For a fall, a flow.
 wind_error: none, or sigma and half_life.

@@ -369,3 +369,11 @@ def test_one_misdated_row_does_not_become_the_last_fix(read):
     rows = [f"{k},{NOON + 10 * k + 86_400 * (k == 9)},50,{k / 1000}\n" for k in range(20)]
     (track,) = read("t.csv", "fix,time,lat,lon\n" + "".join(rows))
     assert track.period == (NOON, NOON + 190)
+
+
+def test_a_date_that_does_not_change_at_midnight_is_refused(read):
+    rows = [
+        f"2023-03-02,{clock},50,0.0{k}\n" for k, clock in enumerate(("23:50", "23:59", "00:08"))
+    ]
+    with pytest.raises(InputError, match=r"t.csv: its clock passes midnight"):
+        read("t.csv", "date,time (UTC),lat,lon\n" + "".join(rows))

@@ -195,3 +195,15 @@ def test_tracks_in_turn_are_all_logged_and_a_typed_start_outlasts_a_drag(visit, 
     user.drag(user.find(".trim .q-slider__thumb").last, -40, 0)
     expect(user.field("Search ended")).not_to_have_value("2026-03-01 08:30:00Z")
     expect(user.field("Search began")).to_have_value("2026-03-01 07:10Z")
+
+
+def test_weights_in_percentages_stay_so(visit, write_case):
+    story = f"position: 40N 40W, sigma: 1 NM, time: {at(0)}"
+    stories = f"[{{name: A, weight: 80%, {story}}}, {{name: B, weight: 20%, {story}}}]"
+    user = visit(path := write_case(f"object: stationary\nparticles: 2000\nscenarios: {stories}"))
+    user.sees_map()
+    user.page.get_by_role("slider", name="Weight of B").click()
+    user.sees("38.5%", ".sidebar")
+    assert "weight: 50%" in path.read_text()
+    user.menu("Add scenario", "Position")
+    expect(user.field("Weight")).to_have_value("10%")

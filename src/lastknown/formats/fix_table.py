@@ -9,7 +9,7 @@ import numpy as np
 from lastknown.arrays import Bools, Complexes, Floats, Ints
 from lastknown.earth.track import Track
 from lastknown.earth.units import HOUR
-from lastknown.errors import InputError
+from lastknown.errors import InputError, within
 from lastknown.formats.table import Table, read_table
 
 _UNITS = (
@@ -48,10 +48,11 @@ def read_fix_table(path: Path, zone: tzinfo | None) -> list[Track]:
     piece = np.column_stack([_labels(table, table.find(name))[1] for name in PIECE_NAMES])
     order = np.argsort(unit, kind="stable")
     groups = np.split(order, np.flatnonzero(np.diff(unit[order])) + 1)
-    tracks = [
-        _track(name, lat[rows], lon[rows], time[rows], piece[rows])
-        for name, rows in zip(names, groups, strict=True)
-    ]
+    with within(path.name):
+        tracks = [
+            _track(name, lat[rows], lon[rows], time[rows], piece[rows])
+            for name, rows in zip(names, groups, strict=True)
+        ]
     if any(map(_in_two_places, tracks)):
         raise InputError(
             f"{path.name} gives many places for one time. If they are different units, call the "
@@ -109,6 +110,12 @@ def _labels(table: Table, column: int | None) -> tuple[list[str], Ints]:
 
 
 def _track(name: str, lat: Floats, lon: Floats, time: Floats, piece: Ints) -> Track:
+    back = np.flatnonzero(np.diff(time) < 0)
+    at_midnight = len(back) == 1 and np.ptp(time) < 24 * HOUR and time[-1] < time[0]
+    if at_midnight and len(time) > 2 and np.diff(time)[back[0]] < -23 * HOUR:
+        raise InputError(
+            "its clock passes midnight, but its date does not change; correct the date"
+        )
     rows, time = np.arange(len(lat)), np.where(_misdated(lat + 1j * lon, time), np.nan, time)
     if len(timed := np.flatnonzero(np.isfinite(time))):
         # A row with no time stays beside the row above it.

@@ -1,6 +1,6 @@
 """Inputs for any value of a case. A key that the page has never heard of gets a plain text box."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import tzinfo
 from typing import Any
@@ -132,6 +132,11 @@ class Form:
         return lambda: readers[0]()
 
 
+def usual_weight(others: Iterable[Any]) -> str:
+    """For a new entry, written as the others are."""
+    return "10%" if any("%" in str(weight) for weight in others) else "1"
+
+
 def ask_objects(value: str | dict[str, str], afloat: bool = True) -> Reader:
     """Those chosen keep their weights."""
     weights = {value: "1"} if isinstance(value, str) else value
@@ -146,7 +151,7 @@ def ask_objects(value: str | dict[str, str], afloat: bool = True) -> Reader:
     ui.label("Choose several if it is not known which.").classes("echo")
 
     def read() -> Any:
-        mix = {name: weights.get(name, "1") for name in choice.value}
+        mix = {name: weights.get(name, usual_weight(weights.values())) for name in choice.value}
         return mix if len(mix) != 1 else choice.value[0]
 
     return read

@@ -7,13 +7,13 @@ from typing import Any
 from nicegui import ui
 
 from lastknown.case.text_edit import value_at
-from lastknown.case.values import read_weight
+from lastknown.case.values import Percentage, read_weight
 from lastknown.earth.times import format_time
 from lastknown.earth.units import format_chance
 from lastknown.formats.yaml_document import Location
 from lastknown.web import forecasts, ground
 from lastknown.web.desk import in_plain_words
-from lastknown.web.form import Form, ask_objects
+from lastknown.web.form import Form, ask_objects, usual_weight
 from lastknown.web.sidebar import Sidebar, Submit
 from lastknown.web.store import Change
 from lastknown.web.templates import SCENARIOS
@@ -46,7 +46,8 @@ def add_scenario(side: Sidebar, kind: str, template: dict[str, Any], **files: An
     start = format_time(view.case.first_start) if view.case and view.film else ""
     entry = {"name": side.unused_name("scenarios", kind)} | template
     entry |= {key: start for key in ("time", "departed") if key in template}
-    entry |= {"weight": "1"} if "elsewhere" not in entry and not _by_bets(view) else {}
+    if "elsewhere" not in entry and not _by_bets(view):
+        entry["weight"] = usual_weight(each.get("weight") for each in view.entries("scenarios"))
     side.add_entry("scenarios", f"New scenario: {kind.lower()}", entry, **files)
 
 
@@ -79,11 +80,14 @@ def _scenario(side: Sidebar, index: int) -> None:
 
 
 def _weight(side: Sidebar, location: Location, name: str, all_: list[float], own: int) -> None:
+    sign = "%" * any(isinstance(weight, Percentage) for weight in all_)
+    all_ = [round(100 * weight, 9) for weight in all_] if sign else all_
     most, seen = max(all_), side.desk.view.data
     top, step = (1, 0.05) if 0 < most < 1 else (10, 0.5) if most <= 10 else (max(100, most), 1)
+    top, step = (max(100, most), 1) if sign else (top, step)
 
     async def change(event: Any) -> None:
-        value = Change(seen, {location: f"{float(event.args):.6g}"}, insists=True)
+        value = Change(seen, {location: f"{float(event.args):.6g}{sign}"}, insists=True)
         if not await attempt(side.desk.change(value)):
             side.refresh()
 
@@ -92,7 +96,7 @@ def _weight(side: Sidebar, location: Location, name: str, all_: list[float], own
         slider = ui.slider(min=0, max=top, step=step, value=all_[own]).props("dense")
         slider.props["aria-label"] = f"Weight of {name}"
         slider.on("change", change)
-        ui.label().bind_text_from(slider, "value", lambda weight: f"{weight:g}")
+        ui.label().bind_text_from(slider, "value", lambda weight: f"{weight:g}{sign}")
 
 
 def _objects(side: Sidebar) -> None:
