@@ -78,7 +78,7 @@ def late(unit, place):
 def segment(unit, place):
     shape = shapely.box(place.lon, place.lat, place.lon + 0.01, place.lat + 0.01)
     period = Period(unit.period.start, unit.period.start + 1800)
-    return Tasking(unit, assignments=[Assignment("Ridge", 0.5, 0.6, shape, period)])
+    return Tasking(unit, assignments=[Assignment("Ridge", 0.5, 0.6, 0.6, shape, period)])
 
 
 def pages(path):

@@ -4,9 +4,11 @@ from itertools import product
 
 import numpy as np
 import pytest
-from scenes import HOUR, T0, at, datum, place, square
+import shapely
+from scenes import EXACT, HOUR, T0, at, corners, datum, lat_lon, place, square
 from scipy.optimize import minimize
 
+from lastknown import InputError
 from lastknown.search.planning.allotment import Allotment, best_times
 
 ONE = f"""particles: 20000
@@ -50,8 +52,7 @@ def test_the_walk_in_goes_round_a_keep_out_area(load):
 
 
 def test_the_walk_between_segments_is_paid_for(load):
-    two = ONE.replace("}}]", f"}}}}, {{name: B, area: {square(500, 2800)}, bets: {{Ann: 1}}}}]")
-    first, second = visits(planned(load, team(), case=two))
+    first, second = visits(planned(load, team(), case=TWO))
     assert second.period.start - first.period.end == pytest.approx(1800, abs=2)
     assert first.hours + second.hours == pytest.approx(3.5, abs=0.001)
 
@@ -103,6 +104,67 @@ segments: [{{name: Old, area: {square(500)}}}, {{name: New, area: {square(500, 9
 """
     for survival, name in (("", "Old"), ("survival: {12 h: 90%, 18 h: 0%}\n", "New")):
         assert [each.name for each in visits(planned(load, team(), case=case + survival))] == [name]
+
+
+def test_a_doubt_counts_once_like_a_reliability(load):
+    doubted = team().replace("100 m}", "100 m, doubt: Nose}")
+    plan = planned(load, doubted, case=ONE + "doubts: [{name: Nose, works: 50%}]\n")
+    assert plan.pos == pytest.approx(0.5 * pod(4 * HOUR), abs=0.005)
+    assert visits(plan)[0].pod == pytest.approx(plan.pos, abs=0.005)
+
+
+def test_segments_are_visited_while_the_drifter_is_in_them(load):
+    sea = f"{EXACT}, current: {{speed: 0.1 m/s, toward: 090}}"
+    case = datum("drifter", "30 m", sea, particles=5000)
+    # It is in A until 2 h, and then in B, which would come first for its greater share.
+    case += f"segments: [{{name: B, area: {square(600, 1320)}}}, "
+    case += f"{{name: A, area: {square(600, 120)}}}]\n"
+    plan = planned(load, team(kind="drone", speed="2 m/s"), case=case)
+    rate = 100 * 2 / 1200**2
+    assert plan.pos == pytest.approx(1 - np.exp(-rate * 4 * HOUR), abs=0.015)
+    assert visits(plan)[-1].name == "B"
+
+
+def test_a_team_waits_for_the_loss_or_cannot_help(load):
+    late = planned(load, team(), case=ONE.replace(at(0), at(24)))
+    assert "T cannot help: it is on scene before any scenario begins" in str(late)
+    midway = planned(load, team(), case=ONE.replace(at(0), at(3)))
+    assert midway.pos == pytest.approx(pod(2 * HOUR), abs=0.02)
+
+
+TWO = ONE.replace("}}]", f"}}}}, {{name: B, area: {square(500, 2800)}, bets: {{Ann: 1}}}}]")
+
+
+def wall(west, east, half_length):
+    ends = (west - 1j * half_length, east - 1j * half_length)
+    return f"[{', '.join(map(place, (*ends, *np.conj(ends[::-1]))))}]"
+
+
+def test_the_way_between_segments_goes_round_a_wall(load):
+    plan = planned(load, team(f"keep_out: [{wall(1300, 1500, 1100)}]"), case=TWO)
+    first, second = visits(plan)
+    assert second.period.start - first.period.end == pytest.approx(1000 + 200 + 1000, abs=3)
+
+
+def test_what_a_keep_out_area_cuts_off_is_left_out(load, tmp_path):
+    rings = [np.column_stack(lat_lon(np.array(corners(half, 2800)))[::-1]) for half in (900, 700)]
+    (tmp_path / "moat.geojson").write_text(shapely.to_geojson(shapely.Polygon(rings[0], rings[1:])))
+    moat = f"start_at: {place()}, keep_out: [moat.geojson]"
+    assert [each.name for each in visits(planned(load, team(moat), case=TWO))] == ["A"]
+    shut_in = team(moat.replace(place(), place(2800)))
+    assert "cut it off" in str(planned(load, shut_in))
+    halved = planned(load, team(f"start_at: {place(-500)}, keep_out: [{wall(-100, 100, 9000)}]"))
+    assert visits(halved)[0].closed == pytest.approx(0.6, abs=0.005)
+
+
+def test_a_base_inside_a_keep_out_area_is_refused(load):
+    with pytest.raises(InputError, match=r"T's `start_at`.*inside a keep-out area"):
+        planned(load, team(f"start_at: {place(900)}, keep_out: [{square(100, 900)}]"))
+
+
+def test_a_drone_sent_to_segments_needs_a_pattern_for_a_mission(load, tmp_path):
+    with pytest.raises(InputError, match=r"T is sent to segments\. Give it a `pattern`"):
+        planned(load, team(kind="drone")).save(tmp_path / "a.plan")
 
 
 def test_a_rehearsal_plays_the_plan_that_plan_gives(load):

@@ -9,6 +9,10 @@ from scenes import HOUR, at, corners, datum, offsets, place, square, write_polyg
 
 from lastknown import InputError
 from lastknown.case.assets import stated_sensor
+from lastknown.earth.geodesy import Plane
+from lastknown.search.planning.obstacles import NO_OBSTACLES
+from lastknown.search.planning.patterns import LADDER, Route
+from lastknown.search.planning.sorties import Sortie, describe, track_of
 
 COAST = "coast: land.geojson"
 
@@ -38,6 +42,24 @@ def test_a_ground_team_keeps_off_the_water_unless_there_is_no_coast(load, tmp_pa
     team = unit("ground-team", "3 km/h")
     assert path_of(load(datum(sigma="300 m", sea=COAST) + team).plan()).real.min() > 0
     assert path_of(load(datum(sigma="300 m", sea="coast: none") + team).plan()).real.min() < -100
+
+
+def test_a_team_searches_ground_that_the_built_in_coast_omits(load):
+    marina_bay = (1.283, 103.86)
+    case = datum(sigma="400 m", origin=marina_bay, particles=5000)
+    plan = load(case + unit("ground-team", "3 km/h", f"start_at: {place(0j, marina_bay)}")).plan()
+    assert plan.pos > 0.85 * plan.ideal_pos
+    assert "crosses charted water" in str(plan)
+
+
+def test_a_flight_that_only_goes_out_and_back_is_described_as_flown(load):
+    (drone,) = load(datum() + unit("drone", "10 m/s", f"start_at: {place()}")).file.units
+    plane, route = Plane(drone.start_at), Route.empty(4)
+    route.points[:], route.times[:] = [0, 900, 900, 0], [0, 90, 90, 180]
+    route.first[:2] = 1, 3
+    sortie = Sortie(np.array([[LADDER, 900, 0, 0, 1, 50, 0, 0, 0]], float), route)
+    (told,) = describe(drone, sortie, plane, track_of(drone, sortie, plane, NO_OBSTACLES))
+    assert (told.legs, told.leg_length, told.course) == pytest.approx((2, 900, 90), abs=0.1)
 
 
 @pytest.mark.parametrize(("kind", "east"), [("small-boat", 1), ("ground-team", -1)])

@@ -16,7 +16,7 @@ from lastknown.formats.features import parts_of
 from lastknown.formats.missions import OTHER_ITEMS
 from lastknown.report.drone_missions import TOLERANCE, elevation_of, missions, way_home
 from lastknown.report.orders import LADDERS, Orders, Waypoint
-from lastknown.report.plan_summary import LEAST_DRIFT, closed_part
+from lastknown.report.plan_summary import LEAST_DRIFT, OFF_CHART, closed_part
 from lastknown.report.radio import spoken, spoken_grid
 from lastknown.search.planning.segments import Assignment
 from lastknown.search.planning.sorties import Pattern
@@ -81,6 +81,7 @@ def _facts(case: CaseFile, orders: Orders, others: list[Orders]) -> Rows:
         ["Sensor", unit.sensor.description],
         ["Clear of", ", ".join(other.name for other in others)],
         ["Keep out", "of the closed areas, hatched on the chart" if unit.keep_out else ""],
+        ["Caution", OFF_CHART if orders.tasking.off_chart else ""],
         ["Adds", f"{format_chance(orders.pos)} to the chance of a find"],
         ["Mission", _mission_warning(case, orders)],
     ]
@@ -128,13 +129,13 @@ def _mission_warning(case: CaseFile, orders: Orders) -> str:
 
 
 def _title(pattern: Pattern) -> str:
-    if pattern.legs == 1:
+    if pattern.legs == 1 and pattern.name != "shoreline":
         return "Single leg"
     return "Free path" if pattern.name == "free" else f"{pattern.name.capitalize()} search"
 
 
 def _pattern(orders: Orders, number: int, pattern: Pattern) -> dict[str, Any]:
-    waypoints, free = orders.waypoints_of(pattern), pattern.name == "free"
+    waypoints, free = orders.waypoints_of(pattern), pattern.is_path
     drifts = abs(pattern.drift) / KNOT >= LEAST_DRIFT
     rows = [
         _place(orders, "Start point", pattern.start),
@@ -146,6 +147,8 @@ def _pattern(orders: Orders, number: int, pattern: Pattern) -> dict[str, Any]:
         rows += [_place(orders, f"Corner {letter}", place) for letter, place in corners]
     note = f"Waypoints {waypoints[0].number} to {waypoints[-1].number}"
     note += f", in flight {waypoints[0].flight}." if orders.flights[1:] else "."
+    if pattern.name == "shoreline":
+        note += " They follow the charted shore; where the real one differs, follow that."
     if drifts:
         note += (
             " The pattern moves with the drift. Its courses, distances, corners and waypoints are "
@@ -166,7 +169,7 @@ def _still_legs(orders: Orders, pattern: Pattern) -> Rows:
         _said(length, orders.length(pattern.leg_length)),
     ]
     rows += [_said("Legs", str(pattern.legs))] * (pattern.legs > 1)
-    if pattern.legs > 1 and pattern.name != "free":
+    if pattern.legs > 1 and not pattern.is_path:
         side = "right" if pattern.turns_right else "left"
         rows.append(["First turn", side, side])
         if pattern.name != "sector":

@@ -54,7 +54,7 @@ def save_plan(case: CaseFile, plan: ScoredPlan, path: Path) -> None:
     elif suffix == ".csv":
         write_table(path, crew_files.table(everyone))
     elif suffix == ".plan":
-        _save_mission(case, _drones(everyone), path)
+        _save_mission(case, everyone, path)
     elif suffix == ".zip":
         _save_bundle(case, plan, _drones(everyone), path)
     elif suffix in RASTERS:
@@ -84,8 +84,13 @@ def _drones(everyone: list[Orders]) -> list[Orders]:
     return [each for each in everyone if each.flights and each.tasking.unit.kind == "drone"]
 
 
-def _save_mission(case: CaseFile, drones: list[Orders], path: Path) -> None:
-    if not drones:
+def _save_mission(case: CaseFile, everyone: list[Orders], path: Path) -> None:
+    if not (drones := _drones(everyone)):
+        if by_segment := [each.name for each in everyone if each.tasking.unit.kind == "drone"]:
+            raise InputError(
+                f"a mission needs a track, but {by_segment[0]} is sent to segments. "
+                "Give it a `pattern`, such as `parallel` or `free`."
+            )
         raise InputError(f"{path.name} would be a drone's mission, but the plan flies no `drone`")
     if len(flights := [mission for each in drones for mission in missions(case, each)]) > 1:
         raise InputError(

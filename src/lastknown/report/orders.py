@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from lastknown.case.build import CaseFile
-from lastknown.earth.geodesy import Plane, bearing_of
+from lastknown.earth.geodesy import Plane
 from lastknown.earth.positions import Position, format_position
 from lastknown.earth.times import as_datetime, format_group, format_time
 from lastknown.earth.track import Track
@@ -16,7 +16,7 @@ from lastknown.earth.units import DAY, NM, format_length
 from lastknown.search.planning.by_hand import cautions
 from lastknown.search.planning.planner import Tasking
 from lastknown.search.planning.segments import Assignment
-from lastknown.search.planning.sorties import Pattern
+from lastknown.search.planning.sorties import Pattern, as_path
 from lastknown.search.results import ScoredPlan
 
 LADDERS = ("parallel", "creeping line", "track line")
@@ -59,7 +59,7 @@ class Orders:
     @cached_property
     def patterns(self) -> list[Pattern]:
         """A track that was drawn by hand is a free path."""
-        return self.tasking.patterns or list(map(_free_path, self.flights))
+        return self.tasking.patterns or list(map(as_path, self.flights))
 
     @cached_property
     def segments(self) -> dict[str, list[Assignment]]:
@@ -79,7 +79,7 @@ class Orders:
 
     def corners(self, pattern: Pattern) -> list[Position]:
         """Of the ground that the pattern's track stays on: clockwise, from nearest its start."""
-        if pattern.name == "free" or pattern.legs == 1:
+        if pattern.is_path or pattern.legs == 1:
             return []
         places = [each.place for each in self.waypoints_of(pattern)]
         plane = Plane(pattern.start)
@@ -129,9 +129,3 @@ def orders_of(case: CaseFile, plan: ScoredPlan) -> list[Orders]:
         )
         for each in taskings
     ]
-
-
-def _free_path(flight: Track) -> Pattern:
-    start, first = Position(float(flight.lat[0]), float(flight.lon[0])), flight.legs[0]
-    course, legs = float(bearing_of(first)), len(flight.legs)
-    return Pattern("free", start, float(flight.time[0]), course, True, legs, abs(first), 0.0, 0j)

@@ -20,14 +20,18 @@ from lastknown.search.planning.sorties import Pattern
 from lastknown.search.results import Outcome, ScoredPlan
 
 LEAST_DRIFT = 0.05  # knots; less is not worth a crew's attention
+OFF_CHART = "it crosses charted water, taken for ground that the chart omits. Check that first."
 
 
 def plan_facts(plan: ScoredPlan) -> Rows:
     outcome, before = plan.outcome, plan.snapshot.posterior.pos
     limit = f"{format_chance(plan.proposal.ideal.pos)} if the effort could be spread freely"
+    reached = f"; the plan reaches {plan.share_of_ideal:.0%} of that"
+    if outcome.pos > 1.01 * plan.proposal.ideal.pos:
+        reached = ", by a grid that misses detail which the plan uses; the true limit is higher"
     facts: Rows = [
         ("POS", f"{format_chance(outcome.pos)}: the chance that this plan finds it"),
-        ("Limit", f"{limit}; the plan reaches {plan.share_of_ideal:.0%} of that"),
+        ("Limit", limit + reached),
     ]
     if outcome.alive is not None:
         facts.insert(1, ("Found alive", format_chance(outcome.alive)))
@@ -60,6 +64,7 @@ def _tasking(tasking: Tasking, pos: float) -> str:
         )
     rows += [(f"Pattern {n}", describe_pattern(each)) for n, each in enumerate(tasking.patterns, 1)]
     rows += [(f"Segment {visit.name}", describe_visit(visit)) for visit in tasking.assignments]
+    rows += [("Caution", OFF_CHART)] * tasking.off_chart
     more = f"one more hour would add {format_chance(tasking.extra_hour)}"
     return f"{unit.name} adds {format_chance(pos)}; {more}\n{columns(rows)}"
 
@@ -73,13 +78,16 @@ def describe_visit(visit: Assignment) -> str:
 
 def closed_part(visit: Assignment) -> str:
     share = f"{visit.closed:.0%}" if visit.closed >= 0.01 else "under 1%"
-    return f"{share} of the segment is in a keep-out area, and is left out"
+    return f"{share} of the segment is in a keep-out area or cut off by one, and is left out"
 
 
 def describe_pattern(pattern: Pattern) -> str:
     begin = f"{pattern.name} from {pattern.start} at {format_time(pattern.time)[11:]}"
     first = f"{format_length(pattern.leg_length)} on {format_bearing(pattern.course)}"
     first += " over the ground" * (abs(pattern.drift) / KNOT >= LEAST_DRIFT)
+    if pattern.name == "shoreline":
+        course = format_bearing(pattern.course)
+        return f"{begin}: set out on {course} and follow the shore, by {pattern.legs + 1} waypoints"
     turn = f"then turn {'right' if pattern.turns_right else 'left'}"
     legs = f"{pattern.legs} legs, the first {first} {turn}" if pattern.legs > 1 else first
     if pattern.legs > 1 and pattern.name not in ("sector", "free"):
@@ -112,6 +120,7 @@ def plan_data(case: CaseFile, plan: ScoredPlan) -> dict[str, Any]:
             "track_m": each.track.length if each.track else 0.0,
             "patterns": [describe_pattern(pattern) for pattern in each.patterns],
             "segments": _by_segment(each.assignments),
+            "caution": OFF_CHART if each.off_chart else None,
             "cannot_help": each.why_idle or None,
         }
         for each in plan.proposal.taskings

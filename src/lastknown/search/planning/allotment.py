@@ -40,9 +40,9 @@ class Allotment(NamedTuple):
     def value(self, times: Floats) -> float:
         return float((self.found(self.misses(times)) * self.worth).sum())
 
-    def gains(self, outing: int, times: Floats) -> Floats:
+    def gains(self, outing: int, misses: Floats) -> Floats:
         """What one outing would add by a sure search of each segment, given the others."""
-        misses, values = self.misses(times), []
+        misses, values = misses.copy(), []
         for own in (0.5, 1.0):  # the value is linear in it
             misses[outing] = own
             values.append((self.found(misses) * self.worth).sum(axis=0))
@@ -93,7 +93,7 @@ def improved(allotment: Allotment, times: Floats, first: int = 0) -> Floats:
     for _ in range(40):
         for k in np.roll(np.arange(len(times)), -first).tolist():
             own = allotment.rates[k], allotment.promise(k), allotment.ways[k], allotment.budgets[k]
-            choice = _Choice(allotment.gains(k, times), *own)
+            choice = _Choice(allotment.gains(k, allotment.misses(times)), *own)
             # Where a visit has shrunk too far the round is built afresh, and may be poorer.
             new = _best_round(choice, allotment.most_visits[k], times[k] > 0)
             times[k] = max(new, times[k], key=choice.value)

@@ -10,7 +10,7 @@ from lastknown.search.planning.obstacles import NO_OBSTACLES
 from lastknown.search.planning.patterns import follow
 from lastknown.search.planning.prospect import Prospect, Scene
 from lastknown.search.planning.seeding import followable
-from lastknown.search.planning.sorties import limits_of, track_of
+from lastknown.search.planning.sorties import Sortie, limits_of, track_of
 from lastknown.search.planning.unit import Unit
 from lastknown.search.scenarios.fix import PROBABLE_ERROR
 
@@ -111,4 +111,5 @@ def _flown(prospect: Prospect, index: int, points: Complexes) -> Track:
     unit = prospect.units[index]
     limits = limits_of(unit, prospect.plane)
     drift = followable(complex(prospect.weights @ prospect.scenes[index].velocities), limits)
-    return track_of(unit, follow(points, drift, limits, NO_OBSTACLES), prospect.plane, NO_OBSTACLES)
+    sortie = Sortie(route=follow(points, drift, limits, NO_OBSTACLES))
+    return track_of(unit, sortie, prospect.plane, NO_OBSTACLES)

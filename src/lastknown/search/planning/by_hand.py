@@ -79,6 +79,7 @@ def retasked(tasking: Tasking, track: Track) -> Tasking:
         why_idle="",
         assignments=[],
         by_hand=True,
+        off_chart=False,
     )
 
 

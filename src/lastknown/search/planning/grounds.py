@@ -8,9 +8,10 @@ import shapely
 from lastknown.arrays import Complexes, Floats
 from lastknown.belief.weights import quantiles, resample
 from lastknown.earth.coast import Shore
-from lastknown.earth.geodesy import Plane, Window
+from lastknown.earth.geodesy import Plane, Window, unwrap
 from lastknown.earth.positions import Position
-from lastknown.earth.shorelines import no_shorelines, shorelines_of
+from lastknown.earth.shorelines import built_in_shorelines, no_shorelines, shorelines_of
+from lastknown.earth.track import Track
 from lastknown.earth.units import NM
 from lastknown.errors import InputError
 from lastknown.search.planning.obstacles import NO_OBSTACLES, Obstacles, in_sight, map_obstacles
@@ -19,7 +20,8 @@ from lastknown.search.planning.sorties import limits_of
 from lastknown.search.planning.unit import Unit
 
 HARBOUR = 1 * NM  # a base may be this far on the wrong side of a coast, which omits docks and piers
-UNCHARTED = 0.1  # with less of a search on charted land, it is on ground that the coast omits
+# With more of a team's search than this on charted water, it is on ground that the coast omits.
+UNCHARTED = {"built-in": 0.25, "own": 0.9}
 
 
 def obstacles_for(
@@ -27,7 +29,7 @@ def obstacles_for(
 ) -> list[Obstacles]:
     """For each of one unit's flights. `effort` is the ideal's, by flight and particle."""
     unit, first, last = prospect.units[flights[-1]], *(prospect.scenes[flights[k]] for k in (0, -1))
-    coast = land if land and _heeds(land, unit, prospect, drifts) else None
+    coast = land if land and _heeds(land, prospect, flights, effort, drifts) else None
     if coast:
         _check_bases(unit, coast)
     shores = [coast] if coast and unit.is_afloat else []
@@ -61,13 +63,40 @@ def on_one_side(obstacles: Obstacles, points: Complexes, effort: Floats) -> Floa
     return effort * in_sight(obstacles, anchor, points)
 
 
-def _heeds(land: Shore, unit: Unit, prospect: Prospect, drifts: bool) -> bool:
+def check_keep_out(unit: Unit) -> None:
+    for key, base in (("start_at", unit.start_at), ("end_at", unit.end_at)):
+        if base and unit.keep_out:
+            lon = unwrap(np.array([base.lon]), unit.keep_out.centroid.x)
+            if shapely.contains_xy(unit.keep_out.buffer(-1e-6), lon, base.lat).any():
+                raise InputError(
+                    f"{unit.name}'s `{key}`, {base}, is inside a keep-out area. Give a place "
+                    "outside it or, if the area does not bind this unit, list it under the "
+                    "`keep_out` of each asset that it does."
+                )
+
+
+def crosses_water(unit: Unit, track: Track, land: Shore) -> bool:
+    """Whether a team spends more of its way on charted water than a quay could explain."""
+    if unit.element != "land" or land.shorelines is no_shorelines:
+        return False
+    dense = track.densified(track.length / 500 + 1)
+    return bool(land.on_land(dense.lat, dense.lon).mean() < 0.95)
+
+
+def _heeds(
+    land: Shore, prospect: Prospect, flights: list[int], effort: Floats, drifts: bool
+) -> bool:
+    unit, points = prospect.units[flights[0]], prospect.scenes[flights[0]].points()
     if unit.element == "air" or land.shorelines is no_shorelines:
         return False
     if unit.is_afloat or drifts:
         return True
-    sample = prospect.thinned(1024).scenes[0].points()
-    return bool(land.on_land(*prospect.plane.unproject(sample)).mean() > UNCHARTED)
+    limits = limits_of(unit, prospect.plane)
+    too_far = np.abs(points - limits.start_at) > limits.speed * limits.time
+    weights = prospect.weights * ((effort[flights].sum(axis=0) > 0) * ~too_far + 1e-9)
+    sample = points[resample(weights / weights.sum(), 1024, 0.5)]
+    wet = 1 - land.on_land(*prospect.plane.unproject(sample)).mean()
+    return bool(wet <= UNCHARTED["built-in" if land.shorelines is built_in_shorelines else "own"])
 
 
 def _check_bases(unit: Unit, coast: Shore) -> None:

@@ -12,6 +12,7 @@ from lastknown.earth.geodesy import Plane, Window
 from lastknown.jit import helper, kernel
 
 CELLS = 512  # along the longer side
+DOCK = 0.02  # of the largest water; a smaller one is taken to open into it
 _STRIDE = 0.7  # cells between looks along a leg; the margin round an obstacle is wider
 
 
@@ -60,11 +61,12 @@ def map_obstacles(
     depth = ndimage.distance_transform_edt
     signed = np.where(blocked, -depth(blocked), depth(~blocked))
     clearance = signed.astype(np.float32)
-    distances = [_distances(~blocked, (base - corner) / cell) * cell for base in bases]
+    least = 0.0 if ashore else DOCK  # a team on a small island stays there
+    distances = [_distances(~blocked, (base - corner) / cell, least) * cell for base in bases]
     return Obstacles(corner, cell, clearance, np.array(distances, np.float32))
 
 
-def _distances(free: Bools, base: complex) -> Floats:
+def _distances(free: Bools, base: complex, least: float) -> Floats:
     """In cells, from a base. One that is shut in a dock joins the nearest open water."""
     if np.isnan(base) or not free.any():
         return np.zeros(free.shape)
@@ -73,7 +75,7 @@ def _distances(free: Bools, base: complex) -> Floats:
     row, column = np.indices(free.shape)
     waters, _ = ndimage.label(free)
     sizes = np.bincount(waters.ravel())
-    is_open = free & (sizes[waters] >= 0.02 * sizes[1:].max())
+    is_open = free & (sizes[waters] >= least * sizes[1:].max())
     straight = np.abs(column + 0.5 + 1j * (row + 0.5) - base)
     source = np.argmin(np.where(is_open, straight, np.inf))
     node, flat, width = np.flatnonzero(free), free.ravel(), free.shape[1]

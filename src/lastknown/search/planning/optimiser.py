@@ -17,8 +17,10 @@ from lastknown.search.planning.patterns import Limits, Route
 from lastknown.search.planning.prospect import Prospect
 from lastknown.search.planning.scoring import MARGIN, breach, crowding, earnings, trace
 from lastknown.search.planning.seeding import first_guess, followable
+from lastknown.search.planning.shore_walk import Beach
 from lastknown.search.planning.sorties import Sortie
 
+WORTHLESS = 1e-5  # a sortie that finds less than this is not flown
 STRICT = 1e6  # no gain is worth a breach
 
 
@@ -60,6 +62,7 @@ class Optimiser:
     limits: list[Limits]
     obstacles: list[Obstacles]
     seed: int
+    beaches: list[Beach | None]
     _thinned: dict[int, Prospect] = field(default_factory=dict)
 
     def thinned(self, count: int) -> Prospect:
@@ -125,6 +128,33 @@ class Optimiser:
         blocked = any(trespass(obstacles, *leg) for leg in pairwise(searched))
         return None if blocked or crowding(sortie.footprints(0), others) else sortie
 
+    def beached(
+        self, draft: list[Sortie], misses: list[Floats]
+    ) -> tuple[list[Sortie], list[Floats]]:
+        """Each unit follows the shore instead, if that gains; twice over, so that they share it."""
+        draft, misses = list(draft), list(misses)
+        able = [k for k, beach in enumerate(self.beaches) if beach]
+        for index in able * min(len(able), 2):
+            draft[index], misses[index] = self._by_shore(draft, misses, index, 0.0)
+        return draft, misses
+
+    def _by_shore(
+        self, draft: list[Sortie], misses: list[Floats], index: int, more_time: float
+    ) -> tuple[Sortie, Floats]:
+        """The best of a unit's sortie and its walks along the shore, with its misses."""
+        beach, gains = self.beaches[index], self.prospect.gains(index, misses)
+        assert beach
+        others, unfound = self._to_avoid(index, draft), np.empty_like(self.prospect.weights)
+        others = others[others[:, MARGIN] > 0]  # teams may walk one beach
+        best = draft[index], misses[index]
+        most = earnings(misses[index], gains, unfound) + WORTHLESS
+        for route in beach.walks(gains, others, self.limits[index].time + more_time):
+            sortie = Sortie(route=route, along_shore=True)
+            earned = earnings(own := self.misses(index, sortie), gains, unfound)
+            if earned > most and not crowding(sortie.footprints(0), others):
+                best, most = (sortie, own), earned + WORTHLESS
+        return best
+
     def worth_of(
         self, seconds: float, draft: list[Sortie], misses: list[Floats], index: int
     ) -> float:
@@ -141,6 +171,8 @@ class Optimiser:
                     longer, round_, (9, index), [index]
                 )
             sortie = longer[index]
+        elif draft[index].along_shore:
+            sortie, _ = self._by_shore(draft, misses, index, seconds)
         else:
             gains = self.prospect.gains(index, misses)
             sortie = self._free_path(draft, index, gains, limits[index]) or draft[index]
@@ -196,7 +228,7 @@ class Optimiser:
         return float(penalties.sum()), draft
 
     def breach(self, draft: list[Sortie], index: int) -> float:
-        blocks, route = draft[index]
+        blocks, route, _ = draft[index]
         assert route
         rules = self.limits[index], self.obstacles[index], self._to_avoid(index, draft)
         own = np.empty((2 * p.MOST_BLOCKS, MARGIN + 1))

@@ -12,13 +12,18 @@ from lastknown.earth.units import HOUR
 from lastknown.jit import in_threads, one_blas_thread
 from lastknown.search.evidence.searched_area import SearchedArea
 from lastknown.search.evidence.searched_track import SearchedTrack
-from lastknown.search.inference import infer
 from lastknown.search.motion.drift import Drift
-from lastknown.search.planning.grounds import obstacles_for, on_one_side
+from lastknown.search.planning.grounds import (
+    check_keep_out,
+    crosses_water,
+    obstacles_for,
+    on_one_side,
+)
 from lastknown.search.planning.ideal import Ideal, ideal_allocation
-from lastknown.search.planning.optimiser import QUICK_ROUNDS, ROUNDS, Optimiser, Round
-from lastknown.search.planning.prospect import Prospect, Survival, for_planning, survey
+from lastknown.search.planning.optimiser import QUICK_ROUNDS, ROUNDS, WORTHLESS, Optimiser, Round
+from lastknown.search.planning.prospect import Prospect, Survival, survey
 from lastknown.search.planning.segments import Assignment, Segment, assign
+from lastknown.search.planning.shore_walk import Beach
 from lastknown.search.planning.sorties import (
     Pattern,
     Sortie,
@@ -30,7 +35,6 @@ from lastknown.search.planning.sorties import (
 from lastknown.search.planning.unit import Unit
 from lastknown.search.problem import Problem
 
-WORTHLESS = 1e-5  # a sortie that finds less than this is not flown
 HEMMED_IN = "the coast, keep-out areas or other units leave it no useful pattern"
 
 
@@ -43,6 +47,7 @@ class Tasking:
     why_idle: str = ""
     assignments: list[Assignment] = field(default_factory=list)  # in place of a track, on land
     by_hand: bool = False  # a person moved or drew the track, so it may break the rules
+    off_chart: bool = False  # a team is sent over what the coast calls water
 
     @property
     def searches(self) -> list[SearchedTrack | SearchedArea]:
@@ -80,12 +85,13 @@ def plan(
     A `quick` plan is a little poorer, for playing out a hundred days.
     """
     rounds, extra_hours = QUICK_ROUNDS if quick else ROUNDS, extra_hours and not quick
+    for unit in units:
+        check_keep_out(unit)
     teams = [unit for unit in units if segments and unit.by_segment]
     others = [unit for unit in units if not (segments and unit.by_segment)]
     if not teams:
         return _with_tracks(problem, others, land, survival, extra_hours, rounds)
-    posterior = infer(for_planning(problem), [float(np.mean([team.period for team in teams]))])
-    duties = assign(teams, list(segments), posterior, survival)
+    duties = assign(teams, list(segments), problem, survival)
     taskings = [
         Tasking(team, None, [], duty.extra_hour, duty.why_idle, duty.visits)
         for team, duty in zip(teams, duties, strict=True)
@@ -118,18 +124,23 @@ def _with_tracks(
     obstacles = [
         each for ks in own for each in obstacles_for(prospect, ks, ideal.effort, land, drifts)
     ]
-    optimiser = Optimiser(prospect, limits, obstacles, problem.seed)
+    beaches = [
+        Beach.of(prospect, k, limits[k], obstacles[k], land) if land and drifts else None
+        for k in range(len(flights))
+    ]
+    optimiser = Optimiser(prospect, limits, obstacles, problem.seed, beaches)
     draft, reasons = _lawful_draft(optimiser, ideal.effort, rounds)
     misses = [optimiser.misses(k, sortie) for k, sortie in enumerate(draft)]
-    draft, misses = optimiser.freed(draft, misses)
+    draft, misses = optimiser.beached(*optimiser.freed(draft, misses))
 
     def tasking(index: int) -> Tasking:
-        unit, flown = units[index], [k for k in own[index] if k not in reasons]
+        unit, flown = units[index], [k for k in own[index] if draft[k].route]
         if not flown:
             return Tasking(unit, why_idle=reasons[own[index][0]])
-        routes = [(k, route) for k in flown if (route := draft[k].route)]
-        tracks = [track_of(flights[k], route, prospect.plane, obstacles[k]) for k, route in routes]
-        patterns = [each for k in flown for each in describe(flights[k], draft[k], prospect.plane)]
+        tracks, patterns = [], []
+        for k in flown:
+            tracks.append(track_of(flights[k], draft[k], prospect.plane, obstacles[k]))
+            patterns += describe(flights[k], draft[k], prospect.plane, tracks[-1])
         if not extra_hours:
             extra = 0.0
         elif unit.battery:  # more flights, each worth about as much as the least of these
@@ -140,7 +151,9 @@ def _with_tracks(
         else:
             extra = optimiser.worth_of(HOUR * (1 - unit.reserve), draft, misses, flown[0])
         extra = float(np.clip(extra, 0, 1 - prospect.pos(misses))) * prospect.located
-        return Tasking(unit, Track.chain(unit.name, tracks), patterns, extra)
+        track = Track.chain(unit.name, tracks)
+        off_chart = bool(land and not drifts and crosses_water(unit, track, land))
+        return Tasking(unit, track, patterns, extra, off_chart=off_chart)
 
     return Proposal(in_threads("Planning", tasking, range(len(units))), ideal, prospect)
 

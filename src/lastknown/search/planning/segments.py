@@ -4,27 +4,30 @@ A team that spends t in a segment covers it by C = sweep width × speed × t ÷ 
 the part outside its keep-out areas, and pays for the way there, between segments and back.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 import shapely
 
-from lastknown.arrays import Bools, Floats
-from lastknown.earth.coast import Shore
+from lastknown.arrays import Bools, Floats, Ints
+from lastknown.belief.weights import resample
 from lastknown.earth.geodesy import WGS84, Plane, unwrap
 from lastknown.earth.positions import Position
-from lastknown.earth.shorelines import shorelines_of
 from lastknown.earth.times import Period
 from lastknown.earth.units import HOUR
 from lastknown.search.evidence.searched_area import SearchedArea
 from lastknown.search.planning.allotment import Allotment, best_times, improved
-from lastknown.search.planning.obstacles import distance_from, map_obstacles
+from lastknown.search.planning.presence import Presence
 from lastknown.search.planning.prospect import Survival
-from lastknown.search.planning.sorties import flights_of, limits_of
+from lastknown.search.planning.sorties import flights_of
+from lastknown.search.planning.timetable import Itinerary, Timetable, Whereabouts
 from lastknown.search.planning.unit import Unit
-from lastknown.search.posterior import Posterior
+from lastknown.search.planning.ways import NO_WAY, open_part, seconds_between
+from lastknown.search.problem import Problem
 
+TIMED_PARTICLES = 4096
+RESTLESS = 0.1  # if more of what is in the segments comes or goes, the visits are timed
 RECOVERY = 1e-3  # the worth of a find when all hope is gone, so that teams still search
 
 
@@ -44,24 +47,21 @@ class Segment(NamedTuple):
         inside: Bools = shapely.contains_xy(self.shape, unwrap(lon, self.shape.centroid.x), lat)
         return inside
 
-    def outside(self, keep_out: shapely.Geometry | None) -> "Segment":
-        if keep_out is None or not self.shape.intersection(keep_out).area:
-            return self
-        return self._replace(shape=self.shape.difference(keep_out))
-
 
 @dataclass(frozen=True)
 class Assignment:
     name: str
     hours: float  # of searching, after the walk in
-    pod: float  # allowing for the unit's reliability, given that its earlier visits failed
+    pod: float  # allowing for reliability and doubts, given that the unit's earlier visits failed
+    undoubted_pod: float  # the same, were the sensor's doubts to leave its sweep width as it is
     shape: shapely.Geometry  # the part that is open to the unit
     period: Period
     closed: float = 0.0  # the share of the segment's area that is left out, for a keep-out area
     flight: int = 0  # counted from 1, for a unit with a battery
 
     def search(self, unit: Unit) -> SearchedArea:
-        return SearchedArea(unit.name, self.shape, self.pod, self.period, unit.sensor.doubts)
+        doubts = unit.sensor.doubts
+        return SearchedArea(unit.name, self.shape, self.undoubted_pod, self.period, doubts)
 
 
 class Duty(NamedTuple):
@@ -71,150 +71,181 @@ class Duty(NamedTuple):
 
 
 class _Outing(NamedTuple):
+    """Arrays are by segment, unless it says otherwise."""
+
     owner: int
     number: int
     unit: Unit
+    parts: list[Segment]  # what is open to it
+    ways: Floats
+    places: Ints  # (time, particle): the part that each is in, or -1
+    chances: Floats  # over its time
+    rates: Floats  # but for the sensor's doubts
+    works: Floats  # the chance that those doubts leave it any sweep width
+    factor: Floats  # their mean factor on it, if they do
+    worth: Floats
+    alive: Floats  # by particle
 
 
 def assign(
-    teams: list[Unit], segments: list[Segment], posterior: Posterior, survival: Survival | None
+    teams: list[Unit], segments: list[Segment], problem: Problem, survival: Survival | None
 ) -> list[Duty]:
-    outings = [
-        _Outing(owner, number, flight)
-        for owner, team in enumerate(teams)
-        for number, flight in enumerate(flights_of(team), 1)
-    ]
-    outings.sort(key=lambda outing: outing.unit.period.middle)
-    parts = [[segment.outside(team.keep_out) for segment in segments] for team in teams]
-    allotment = _allotment(outings, parts, posterior, survival)
-    times, duties = best_times(allotment), []
+    presence = Presence.during(problem, teams)
+    outings = _outings(teams, segments, presence, survival)
+    allotment, timetable = _allotment(outings), _timetable(outings, presence)
+    times, rows = best_times(allotment), list(range(len(outings)))
+    orders = [allotment.order(row, times) for row in rows]
+    plan = [Itinerary(k.tolist(), own[k].tolist()) for k, own in zip(orders, times, strict=True)]
+    plan, duties = timetable.improved(plan, rows) if timetable else plan, []
     for owner, team in enumerate(teams):
-        visits = _visits(outings, owner, segments, parts[owner], allotment, times)
-        extra = _extra_hour(team, allotment.owners == owner, allotment, times)
-        duties.append(Duty(visits, extra, "" if visits else _why_idle(owner, allotment)))
+        own = [row for row in rows if outings[row].owner == owner]
+        if visits := _visits([(outings[row], plan[row]) for row in own], segments):
+            extra = _extra_hour(team, own, plan, allotment, timetable)
+            duties.append(Duty(visits, extra, ""))
+        else:
+            duties.append(Duty([], 0.0, _why_idle(team, [outings[row] for row in own], presence)))
     return duties
 
 
-def _allotment(
-    outings: list[_Outing],
-    parts: list[list[Segment]],
-    posterior: Posterior,
-    survival: Survival | None,
-) -> Allotment:
-    """`parts` are, for each unit, the parts of the segments that are open to it."""
-    lat, lon, weights = posterior.lat[0], posterior.lon[0], posterior.weights * posterior.located
-    histories, epoch = posterior.histories, posterior.problem.motion.frame.epoch
-    distinct = {part.shape: part for own in parts for part in own}
-    held = {shape: part.holds(lat, lon) for shape, part in distinct.items()}
-    # Ground that is closed to every unit is left out; the rest lowers a unit's reliability.
-    reached = (
-        np.any([held[part.shape] for part in own], axis=0) for own in zip(*parts, strict=True)
+def _outings(
+    teams: list[Unit], segments: list[Segment], presence: Presence, survival: Survival | None
+) -> list[_Outing]:
+    plane = Plane(Position(float(np.median(presence.lat[0])), float(np.median(presence.lon[0]))))
+    access, outings = np.array([segment.access for segment in segments]), []
+    places: dict[tuple[shapely.Geometry, ...], Ints] = {}
+    for owner, team in enumerate(teams):
+        flights = flights_of(team)
+        opened = [open_part(flights[0], segment.shape, plane) for segment in segments]
+        shapes, crossings = zip(*opened, strict=True)
+        parts = [each._replace(shape=shape) for each, shape in zip(segments, shapes, strict=True)]
+        if shapes not in places:
+            places[shapes] = presence.segments([part.holds for part in parts])
+        ways = {}
+        for number, unit in enumerate(flights, 1):
+            if unit.end_at not in ways:
+                between = seconds_between(unit, list(shapes), access, plane)
+                ways[unit.end_at] = between + np.r_[crossings, 0] / unit.speed
+            held = places[shapes][presence.rows(unit)]
+            odds = _odds(unit, parts, held, presence, survival)
+            outings.append(_Outing(owner, number, unit, parts, ways[unit.end_at], held, *odds))
+    return sorted(outings, key=lambda outing: outing.unit.period.middle)
+
+
+def _odds(
+    unit: Unit, parts: list[Segment], places: Ints, presence: Presence, survival: Survival | None
+) -> tuple[Floats, Floats, Floats, Floats, Floats, Floats]:
+    """The fields of an outing from `chances` on."""
+
+    def total(values: Floats) -> Floats:
+        sums = [np.bincount(row + 1, presence.weights * values, len(parts) + 1) for row in places]
+        mean: Floats = np.mean(sums, axis=0)[1:]
+        return mean
+
+    (widths, factor), ones = presence.widths(unit), np.ones(len(presence.weights))
+    moments = unit.period.start + unit.search_time * np.arange(1, 8, 2)[:, None] / 8
+    alive = survival(moments - presence.begins).mean(axis=0) if survival else ones
+    alive, chances, working = np.maximum(alive, RECOVERY), total(ones), total(ones * (factor > 0))
+    swept = unit.speed * np.array([part.going / (part.area + 1e-9) for part in parts])
+    width, works, worth = (
+        each / (chances + 1e-300) for each in (total(widths), working, total(alive))
     )
-    chances = np.array([inside @ weights for inside in reached])
-    plane = Plane(Position(float(np.median(lat)), float(np.median(lon))))
-    rates, ways, reliability, worth, known = [], [], [], [], {}
-    for owner, _, unit in outings:
-        shares = np.array([held[part.shape] for part in parts[owner]]) * weights
-        open_chances = shares.sum(axis=1)
-        shares /= open_chances[:, None] + 1e-300
-        widths = shares @ unit.sensor.widths(histories, posterior.times[0] - epoch, lat, lon)
-        rates.append(
-            widths * unit.speed * [part.going / (part.area + 1e-9) for part in parts[owner]]
-        )
-        if (key := (owner, unit.end_at)) not in known:
-            known[key] = _ways(unit, parts[owner], plane)
-        ways.append(known[key])
-        reliability.append(unit.reliability * np.minimum(open_chances / (chances + 1e-300), 1))
-        moments = unit.period.start + unit.search_time * np.arange(1, 8, 2)[:, None] / 8
-        elapsed = moments - epoch - histories.begins
-        alive = shares @ survival(elapsed).mean(axis=0) if survival else np.ones(len(chances))
-        worth.append(np.maximum(alive, RECOVERY))
-    budgets = [float(outing.unit.search_time) for outing in outings]
-    visits, owners = [each.unit.most_blocks for each in outings], [each.owner for each in outings]
+    return chances, width * swept, works, total(factor) / (working + 1e-300), worth, alive
+
+
+def _allotment(outings: list[_Outing]) -> Allotment:
+    """What is closed to an outing, or is not there in its time, lowers its reliability."""
+    chances = np.max([each.chances for each in outings], axis=0)
     return Allotment(
-        chances, *map(np.array, (rates, ways, budgets, visits, owners, reliability, worth))
+        chances,
+        np.array([each.rates * each.factor for each in outings]),
+        np.array([each.ways for each in outings]),
+        np.array([float(each.unit.search_time) for each in outings]),
+        np.array([each.unit.most_blocks for each in outings]),
+        np.array([each.owner for each in outings]),
+        np.array([each.unit.reliability * each.works * each.chances for each in outings])
+        / (chances + 1e-300),
+        np.array([each.worth for each in outings]),
     )
 
 
-def _ways(unit: Unit, parts: list[Segment], plane: Plane) -> Floats:
-    """Seconds from edge to edge, and from and to the unit's bases, which come last. On foot,
-    leaving one segment and reaching the next each take half of its `access` at least."""
-    shapes = np.array([plane.project_shape(part.shape) for part in parts])
-    metres = np.zeros((len(parts) + 1, len(parts) + 1))
-    metres[:-1, :-1] = shapely.distance(shapes[:, None], shapes)
-    metres[-1, :-1], metres[:-1, -1] = _from_bases(unit, shapes, plane)
-    access = np.array([*(part.access for part in parts), 0]) * (unit.element != "air")
-    ways: Floats = np.maximum(np.nan_to_num(metres) / unit.speed, np.add.outer(access, access) / 2)
-    return ways
+def _timetable(outings: list[_Outing], presence: Presence) -> Timetable | None:
+    """None if the particles stay in their segments, so that the time of a visit hardly matters."""
+    total = presence.weights.sum()
+    chosen = resample(presence.weights / total, TIMED_PARTICLES, 0.5)
+    places = np.vstack([each.places[:, chosen] for each in outings])
+    if (places != places[0]).any(axis=0).sum() <= RESTLESS * (places >= 0).any(axis=0).sum():
+        return None
+    works = [
+        each.unit.reliability * (presence.widths(each.unit)[1][chosen] > 0) for each in outings
+    ]
+    by_particle = _allotment(outings)._replace(
+        chances=np.full(len(chosen), total / len(chosen)),
+        reliability=np.array(works, float),
+        worth=np.array([each.alive[chosen] for each in outings]),
+    )
+    times = [presence.times[presence.rows(each.unit)] - each.unit.period.start for each in outings]
+    held = [each.places[:, chosen] for each in outings]
+    return Timetable(by_particle, list(map(Whereabouts, times, held)))
 
 
-def _from_bases(unit: Unit, shapes: np.ndarray, plane: Plane) -> Floats:
-    """Metres to each shape from the start, and from the end, round any keep-out area."""
-    limits = limits_of(unit, plane)
-    bases, metres = [limits.start_at, limits.end_at], np.zeros((2, len(shapes)))
-    given = {which: base for which, base in enumerate(bases) if np.isfinite(base)}
-    for which, base in given.items():
-        metres[which] = shapely.distance(shapely.Point(base.real, base.imag), shapes)
-    if given and unit.keep_out:
-        points = np.r_[shapely.get_coordinates(shapes) @ [1, 1j], list(given.values())]
-        room = (max(np.ptp(points.real), np.ptp(points.imag)) + 100) * (1 + 1j)
-        span = np.r_[points + room, points - room]
-        obstacles = map_obstacles([Shore(shorelines_of(unit.keep_out))], plane, span, bases)
-        # Just outside each shape, since the raster's margin may hide a narrow one.
-        margin = 3 * obstacles.cell
-        for k, shape in enumerate(shapes if margin else []):
-            edge = shapely.get_coordinates(shape.buffer(margin).segmentize(margin)) @ [1, 1j]
-            for which, base in given.items() if len(edge) else []:
-                round_about = distance_from(obstacles, which, base, edge).min()
-                metres[which, k] = metres[which, k] and max(metres[which, k], round_about)
-    return metres
-
-
-def _visits(
-    outings: list[_Outing],
-    owner: int,
-    segments: list[Segment],
-    parts: list[Segment],
-    allotment: Allotment,
-    times: Floats,
-) -> list[Assignment]:
-    visits, misses, so_far = [], allotment.misses(times), np.ones(len(parts))
-    for row in np.flatnonzero(allotment.owners == owner).tolist():
-        _, number, unit = outings[row]
-        now, here, works = unit.period.start, -1, unit.reliability
-        pods = works * so_far * (1 - misses[row]) / (1 - works + works * so_far + 1e-300)
-        for k in allotment.order(row, times):
-            now, spent, part = now + allotment.ways[row, here, k], float(times[row, k]), parts[k]
-            period, closed = Period(now, now + spent), 1 - part.area / segments[k].area
-            flight = number if unit.battery else 0
+def _visits(own: list[tuple[_Outing, Itinerary]], segments: list[Segment]) -> list[Assignment]:
+    """Of one unit. Each pair of figures is with the sensor's doubts, and then without."""
+    visits, so_far = [], np.ones((len(segments), 2))
+    for outing, itinerary in own:
+        unit, starts = outing.unit, outing.unit.period.start + itinerary.starts(outing.ways)
+        for k, start, spent in zip(itinerary.order, starts, itinerary.seconds, strict=False):
+            part, works = outing.parts[k], unit.reliability * np.array([outing.works[k], 1])
+            misses = np.exp(-outing.rates[k] * spent * np.array([outing.factor[k], 1]))
+            pods = works * so_far[k] * (1 - misses) / (1 - works + works * so_far[k] + 1e-300)
+            so_far[k] *= misses
+            period, closed = Period(start, start + spent), 1 - part.area / segments[k].area
+            (pod, undoubted), flight = pods.tolist(), outing.number if unit.battery else 0
             visits.append(
                 Assignment(
-                    part.name, spent / HOUR, float(pods[k]), part.shape, period, closed, flight
+                    part.name, spent / HOUR, pod, undoubted, part.shape, period, closed, flight
                 )
             )
-            now, here = now + spent, k
-        so_far = so_far * misses[row]
     return visits
 
 
-def _extra_hour(team: Unit, own: Bools, allotment: Allotment, times: Floats) -> float:
-    pos = allotment.pos(times)
+def _extra_hour(
+    team: Unit,
+    own: list[int],
+    plan: list[Itinerary],
+    allotment: Allotment,
+    timetable: Timetable | None,
+) -> float:
+    def times(plan: list[Itinerary]) -> Floats:
+        count = len(allotment.chances)
+        return np.array([np.bincount(each.order, each.seconds, count) for each in plan], float)
+
+    def pos(plan: list[Itinerary]) -> float:
+        return timetable.pos(plan) if timetable else allotment.pos(times(plan))
+
+    budgets = allotment.budgets + HOUR * (1 - team.reserve) * np.isin(range(len(plan)), own)
     if team.battery:  # more flights, each worth about as much as the least of these
-        flown = np.flatnonzero(own & times.any(axis=1))
-        without = (times * (np.arange(len(times)) != row)[:, None] for row in flown)
-        least = pos - max(map(allotment.pos, without), default=pos)
-        extra = least * HOUR / (team.battery + team.swap_time)
+        flown = [row for row in own if plan[row].order]
+        most = max(pos([*plan[:row], Itinerary([], []), *plan[row + 1 :]]) for row in flown)
+        extra = (pos(plan) - most) * HOUR / (team.battery + team.swap_time)
+    elif timetable:
+        later = replace(timetable, allotment=timetable.allotment._replace(budgets=budgets))
+        extra = later.pos(later.improved(plan, own)) - pos(plan)
     else:
-        longer = allotment._replace(budgets=allotment.budgets + HOUR * (1 - team.reserve) * own)
-        extra = longer.pos(improved(longer, times.copy())) - pos
-    return float(np.clip(extra, 0, max(allotment.chances.sum() - pos, 0)))
+        longer = allotment._replace(budgets=budgets)
+        extra = longer.pos(improved(longer, times(plan))) - pos(plan)
+    most = (timetable.allotment if timetable else allotment).chances.sum()
+    return float(np.clip(extra, 0, max(most - pos(plan), 0)))
 
 
-def _why_idle(owner: int, allotment: Allotment) -> str:
-    row = int(np.argmax(allotment.owners == owner))
-    ways, useful = allotment.ways[row], allotment.rates[row] * allotment.reliability[row] > 0
+def _why_idle(team: Unit, own: list[_Outing], presence: Presence) -> str:
+    if presence.begins.min() > team.period.start + team.search_time:
+        return "it is on scene before any scenario begins"
+    useful = np.any([each.rates * each.works * team.reliability > 0 for each in own], axis=0)
     if not useful.any():
-        return "no segment that is open to it holds anything that it could find"
-    if (ways[-1, :-1] + ways[:-1, -1])[useful].min() > 0.9 * allotment.budgets[row]:
+        return "no segment that is open to it holds anything that it could find in its time"
+    trip = (own[0].ways[-1, :-1] + own[0].ways[:-1, -1])[useful].min()
+    if trip >= NO_WAY / team.speed:
+        return "keep-out areas cut it off from every segment"
+    if trip > 0.9 * own[0].unit.search_time:
         return "the way to the nearest segment leaves it no time to search"
     return "no segment is worth the trip"

@@ -11,7 +11,7 @@ from lastknown.earth.positions import Position
 from lastknown.earth.times import Period
 from lastknown.earth.track import Track
 from lastknown.search.planning import patterns as p
-from lastknown.search.planning.obstacles import Obstacles, way_round
+from lastknown.search.planning.obstacles import NO_OBSTACLES, Obstacles, way_round
 from lastknown.search.planning.patterns import Limits, Route
 from lastknown.search.planning.scoring import MARGIN, footprints, leg_footprints
 from lastknown.search.planning.unit import PATTERNS, Unit
@@ -20,10 +20,11 @@ FEWEST_WAYPOINTS = 4  # one leg, and a base at each end
 
 
 class Sortie(NamedTuple):
-    """A chain of blocks; a free path has a route and no blocks, and an idle unit has neither."""
+    """A chain of blocks; a path has a route and no blocks, and an idle unit has neither."""
 
     blocks: Floats = np.empty((0, p.COLUMNS))
     route: Route | None = None
+    along_shore: bool = False  # its route holds its own ways round obstacles
 
     def footprints(self, margin: float) -> Floats:
         if not self.route:
@@ -48,6 +49,11 @@ class Pattern:
     leg_length: float  # of the first leg
     spacing: float
     drift: complex  # the pattern's own velocity
+
+    @property
+    def is_path(self) -> bool:
+        """Only its waypoints describe it."""
+        return self.name in ("free", "shoreline")
 
 
 def all_flights(units: list[Unit]) -> list[Unit]:
@@ -83,8 +89,10 @@ def limits_of(unit: Unit, plane: Plane) -> Limits:
     )
 
 
-def track_of(unit: Unit, route: Route, plane: Plane, obstacles: Obstacles) -> Track:
+def track_of(unit: Unit, sortie: Sortie, plane: Plane, obstacles: Obstacles) -> Track:
     """The sortie over the ground, with its transits led round the obstacles."""
+    route, obstacles = sortie.route, NO_OBSTACLES if sortie.along_shore else obstacles
+    assert route
     points, times = list(route.points), list(route.times)
 
     def insert(leg: int, turns: list[complex]) -> None:
@@ -102,8 +110,14 @@ def track_of(unit: Unit, route: Route, plane: Plane, obstacles: Obstacles) -> Tr
     return Track.through(unit.name, lat, lon, unit.period.start + np.array(times)[distinct])
 
 
-def describe(unit: Unit, sortie: Sortie, plane: Plane) -> list[Pattern]:
-    blocks, route = sortie
+def as_path(flight: Track) -> Pattern:
+    start, first = Position(float(flight.lat[0]), float(flight.lon[0])), flight.legs[0]
+    course, legs = float(bearing_of(first)), len(flight.legs)
+    return Pattern("free", start, float(flight.time[0]), course, True, legs, abs(first), 0.0, 0j)
+
+
+def describe(unit: Unit, sortie: Sortie, plane: Plane, track: Track) -> list[Pattern]:
+    blocks, route, along_shore = sortie
     assert route
 
     def pattern(b: int, name: str, legs: int, spacing: float, drift: complex) -> Pattern:
@@ -120,11 +134,16 @@ def describe(unit: Unit, sortie: Sortie, plane: Plane) -> list[Pattern]:
         )
 
     if not len(blocks):
-        return [pattern(0, "free", int(route.first[1] - route.first[0]) - 1, 0.0, 0j)]
+        legs = int(route.first[1] - route.first[0]) - 1
+        return [pattern(0, "shoreline" if along_shore else "free", legs, 0.0, 0j)]
     fixed = unit.pattern.replace("-", " ") if unit.pattern and unit.pattern != "free" else None
-    return [
+    found = [
         pattern(
             b, fixed or p.pattern_name(row), int(row[p.LEGS]), row[p.SPACING], complex(*row[p.U :])
         )
         for b, row in enumerate(blocks)
     ]
+    # A block that has shrunk to nothing is only a turning point: the search is the way there.
+    real = [each for each in found if each.leg_length >= 1]
+    is_told = real and all(each.legs == 1 or each in real for each in found)
+    return real if is_told or not len(track.legs) else [as_path(track)]
