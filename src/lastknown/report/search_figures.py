@@ -156,7 +156,10 @@ def _tasking(chart: Chart, tasking: Tasking, number: int, pos: float) -> None:
     colour, name = SERIES[number % len(SERIES)], tasking.unit.name
     label = f"{name} (adds {format_chance(pos)})"
     if track := tasking.track:
-        chart.track(track, label, color=colour, lw=1.3 if len(track.lat) < 50 else 0.7, zorder=5)
+        # A casing lifts a shore walk off the stranded dots, and would hide the map under a ladder.
+        casing = HALO if any("shore" in each.name for each in tasking.patterns) else []
+        width = 1.3 if len(track.lat) < 50 or casing else 0.7
+        chart.track(track, label, color=colour, lw=width, path_effects=casing, zorder=5)
         start = (
             tasking.patterns[0].start if tasking.patterns else Position(track.lat[0], track.lon[0])
         )
