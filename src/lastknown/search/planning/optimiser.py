@@ -1,6 +1,7 @@
 """The joint search for all units' patterns: many rough drafts, fewer and better each round."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -134,8 +135,9 @@ class Optimiser:
         """Each unit follows the shore instead, if that gains; twice over, so that they share it."""
         draft, misses = list(draft), list(misses)
         able = [k for k, beach in enumerate(self.beaches) if beach]
-        for index in able * min(len(able), 2):
-            draft[index], misses[index] = self._by_shore(draft, misses, index, 0.0)
+        for turn, index in enumerate(able * min(len(able), 2)):
+            if turn < len(able) or any(sortie.along_shore for sortie in draft):
+                draft[index], misses[index] = self._by_shore(draft, misses, index, 0.0)
         return draft, misses
 
     def _by_shore(
@@ -148,9 +150,13 @@ class Optimiser:
         others = others[others[:, MARGIN] > 0]  # teams may walk one beach
         best = draft[index], misses[index]
         most = earnings(misses[index], gains, unfound) + WORTHLESS
-        for route in beach.walks(gains, others, self.limits[index].time + more_time):
-            sortie = Sortie(route=route, along_shore=True)
-            earned = earnings(own := self.misses(index, sortie), gains, unfound)
+        if beach.worth(gains).sum() < most / 2:  # what is afloat is for the patterns to find
+            return best
+        walks = beach.walks(gains, others, self.limits[index].time + more_time)
+        sorties = [Sortie(route=route, along_shore=True) for route in walks]
+        tried = in_threads("Planning", partial(self.misses, index), sorties)
+        for sortie, own in zip(sorties, tried, strict=True):
+            earned = earnings(own, gains, unfound)
             if earned > most and not crowding(sortie.footprints(0), others):
                 best, most = (sortie, own), earned + WORTHLESS
         return best

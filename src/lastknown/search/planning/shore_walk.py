@@ -80,6 +80,11 @@ class Beach:
                 if route := self._walk(turned, passes, time):
                     yield route
 
+    def worth(self, gains: Floats) -> Floats:
+        """Of finding each particle that has stranded."""
+        worth: Floats = (gains * self.scene.findable).mean(axis=0)[_stranded(self.scene)]
+        return worth
+
     @property
     def _on_foot(self) -> bool:
         return self.unit.element == "land"
@@ -144,8 +149,7 @@ class Beach:
         gap, nearest = KDTree(np.c_[points.real, points.imag]).query(
             np.c_[places.real, places.imag]
         )
-        worth = (gains * self.scene.findable).mean(axis=0)[ashore]
-        worth *= pass_pods(self.scene.curve, gap / self.scene.width[ashore])
+        worth = self.worth(gains) * pass_pods(self.scene.curve, gap / self.scene.width[ashore])
         ends = np.cumsum([len(each) for each, _ in pieces])[:-1]
         prizes = np.split(np.bincount(nearest, worth, len(points)), ends)
         runs = []
