@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 
 BENCHMARKS := drift planning seabed_and_land lost_hikers commands functions forcing files page odds \
-	track_accuracy track_speed slam slam_growth slam_graphs slam_localize
+	track_accuracy track_speed slam_accuracy slam slam_growth slam_graphs slam_localize
 REFEREES := $(wildcard $(addprefix ../shared/,check.py score_drifters.py score_sarenv.py))
 
 .PHONY: demo test lint referees benchmarks
@@ -30,4 +30,5 @@ referees: .venv/installed
 # Every figure in the manual.
 benchmarks: referees
 	$(BIN)/lastknown demo scorpion --folder "$$(mktemp -d)/scorpion"
+	$(BIN)/pytest -s tests/slam/test_public_data.py tests/forcing/test_public_forecasts.py
 	for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python benchmarks/$$name.py || exit; done

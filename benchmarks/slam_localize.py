@@ -14,11 +14,13 @@ import numpy as np
 from harness import data_folder
 
 from lastknown.formats.laser_logs import read_log
+from lastknown.formats.ros_map import read_map
 from lastknown.slam import Localizer, Start, map_scans
 from lastknown.slam.occupancy import FREE, draw_map
 from lastknown.slam.poses import between, compose
 
 TRAVEL = 25.0
+STRANGERS = 20  # starts on the map of another building
 
 
 def trial(localizer, scans, truth, travel):
@@ -42,6 +44,15 @@ def carried(grid, scans, poses, later):
         localizer.add(scan)
     wheels = (compose(scan.odometry, between(later[0].odometry, s.odometry)) for s in later)
     return localizer, [replace(s, odometry=w) for s, w in zip(later, wheels, strict=True)]
+
+
+def false_finds(scans, travel):
+    grid, count = read_map(data_folder() / "robots/ros/mac_1st_floor_9_23.yaml"), 0
+    for start in np.random.default_rng(0).uniform(0, travel[-1] - TRAVEL, STRANGERS):
+        localizer = Localizer(grid)
+        stretch = scans[slice(*np.searchsorted(travel, [start, start + TRAVEL]))]
+        count += any(localizer.add(scan).state == "found" for scan in stretch)
+    return count
 
 
 def summarise(label, results):
@@ -74,6 +85,7 @@ def main(name, trials=50):
             results["carried"].append(trial(*carried(grid, scans, poses, scans[first:end]), *truth))
     for label, rows in results.items():
         summarise(f"{name}, {label}", rows)
+    print(f"{name}, on another building's map: {false_finds(scans, travel)} of {STRANGERS} found")
 
 
 if __name__ == "__main__":

@@ -38,20 +38,12 @@ class Likelihood:
         far = np.where(codes < UNSEEN, IN_THE_OPEN, OFF_THE_MAP)
         self._worth = far + (ON_WALL - far) * near
         self._worth[BLOCKED] = THROUGH_A_WALL
-        self._unknown = np.where(codes < UNSEEN, 0, 1 - near)
 
     def score(self, poses: Floats, beams: Floats) -> Floats:
         """The mean worth of the beams: rows of x and y where each ended, then where it began."""
-        return self._mean(self._worth, poses, beams)
-
-    def off_the_map(self, pose: Floats, beams: Floats) -> float:
-        """The share of the beams that end where the map knows neither floor nor wall."""
-        return float(self._mean(self._unknown, pose[None], beams)[0])
-
-    def _mean(self, values: Floats, poses: Floats, beams: Floats) -> Floats:
         scale = 1 / self.resolution
         in_cells = poses * [scale, scale, 1], beams * scale, WALL_DEPTH * scale
-        return _score(self._codes, values, *in_cells)
+        return _score(self._codes, self._worth, *in_cells)
 
 
 def _distances(occupied: Ints) -> Ints:

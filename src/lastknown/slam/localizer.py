@@ -41,7 +41,6 @@ LEAD_WORTH = 0.5  # log-odds for each metre over which one pose keeps winning
 LIKELY, SURE, CERTAIN = 0.9, 0.99, 0.9999
 DECISIVE = 10.0  # log-odds
 VAGUE = 0.2  # m; a sigma like this along a bare corridor is no fix
-MOSTLY = 0.5  # of the returns; with more than this off the map, likely is not enough
 PATIENCE = 10.0  # the evidence against the belief, in log-odds, that makes it lost
 START_TRAVEL = 15.0  # m, after which a start that led nowhere is set aside
 
@@ -158,13 +157,10 @@ class Localizer:
         again = self._leader is not None and not apart(pose, self._leader)
         self._leader, self._led_from = pose, self._led_from if again else self._travel
         sharp = self._start or candidates.covariances[best].trace() < VAGUE**2
-        confirmed = self._travel - self._led_from > UPDATE_DISTANCE
         at_once = CERTAIN if self.state == "searching" else 1  # a loss must be seen
-        needed = LIKELY if confirmed else SURE if again else at_once
-        if self._known.off_the_map(candidates.poses[best], candidates.beams) > MOSTLY:
-            # Unknown ground contradicts nothing, so a few walls at the edge of any map may suit.
-            needed = max(needed, SURE)
-        if sharp and chances[best] > needed:
+        # With no start it may not be on this map at all, and one corridor is much like another.
+        vouched = self._start and self._travel - self._led_from > UPDATE_DISTANCE
+        if sharp and chances[best] > (LIKELY if vouched else SURE if again else at_once):
             self.state, self._doubt, self._start, self._leader = "found", 0.0, None, None
             chances = np.eye(len(chances))[best]
         *counts, elsewhere = self._random.multinomial(PARTICLES, chances)

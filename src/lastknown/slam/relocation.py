@@ -79,7 +79,6 @@ class Candidates(NamedTuple):
     poses: Floats
     covariances: Floats
     log_odds: Floats  # of each against somewhere else
-    beams: Floats  # that they were judged by
 
 
 def relocate(
@@ -104,7 +103,7 @@ def relocate(
     # Neighbouring returns share their errors, and no match is better than the map.
     hessians = np.reshape([match.hessian for match in matches], (-1, 3, 3)) / 30
     spreads = np.linalg.inv(hessians + np.diag([4, 4, 100])) + np.diag([0.03, 0.03, 0.01]) ** 2
-    return Candidates(poses, spreads, log_odds - ELSEWHERE, beams)
+    return Candidates(poses, spreads, log_odds - ELSEWHERE)
 
 
 def apart(a: Any, b: Any) -> Any:
