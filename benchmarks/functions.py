@@ -52,21 +52,13 @@ def search(particles):
 def tracking(steps):
     path = rng.normal(0, 0.1, (steps, 2)).cumsum(axis=0).cumsum(axis=0)
     seen, prior = path + rng.normal(0, 1, path.shape), track.Gaussian([0, 0, 0, 0], 10)
-    model, turning = (
-        track.Model(motion, track.position(1))
-        for motion in (track.constant_velocity(0.1), track.known_turn(0.1, 0.1))
-    )
+    model = track.Model(track.constant_velocity(0.1), track.position(1))
     yield "track.kalman_filter", partial(track.kalman_filter, model, prior, seen)
     filtered = track.kalman_filter(model, prior, seen)
     yield "track.consistency", partial(track.consistency, filtered)
     yield "track.forecast", partial(track.forecast, model, prior, np.arange(1, steps))
     yield "track.intercept", partial(track.intercept, model, prior, [90, 0], 1, steps=steps)
     yield "track.fit_noise", partial(track.fit_noise, model, prior, seen)
-    mix = partial(track.multiple_model_filter, [model, turning], prior, seen, dwell=50)
-    yield "track.multiple_model_filter", mix
-    line, cells = track.LinearModel(1, 0.01, 1, 1), np.linspace(-50, 50, 500)
-    readings = rng.normal(0, 1, steps)
-    yield "track.grid_filter", partial(track.grid_filter, line, None, readings, axes=cells)
     scans = [[each, *rng.uniform(0, 1e5, (5, 2))] for each in seen]
     newcomer = track.Gaussian([0, 0, 0, 0], [1e10, 1e10, 100, 100])
     yield "track.follow", partial(track.follow, model, newcomer, scans, area=1e10, clutter=5)
