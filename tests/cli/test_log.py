@@ -2,6 +2,7 @@ import gzip
 import json
 import os
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from scenes import at, datum, square, write_gpx
@@ -136,6 +137,9 @@ def test_an_asset_is_credited_with_its_own_search_alone(cli, case):
     assert "none called 'Tug'" in cli("log", case, "--track", "both.gpx", "--asset", "Tug")[2]
     logged = json.loads(cli("log", case, "--track", "both.gpx", "--asset", "Boat", "--json")[1])
     assert logged["pos"] == pytest.approx(plan["assets"]["Boat"]["pos"], abs=0.002)
+    outlines = Path("both.gpx").read_text().replace(">Boat<", ">Boat: A<")
+    Path("outlines.gpx").write_text(outlines)
+    assert "--segment" in cli("log", case, "--track", "outlines.gpx", "--asset", "Boat")[2]
     assert cli("log", case, *AREA[:-1], at(3.5), "--asset", "Cutter")[0] == 0
     assert [unit.name for unit in lastknown.load(case).file.units_to_plan] == ["Tug"]
 

@@ -56,6 +56,8 @@ def test_wind_and_current_each_take_their_own_columns(forcing, header, row):
         ("course,speed*,set", "45,4,180", "current", "may not be the current's"),
         ("speed*,wind from,current toward", "4,270,180", "current", "may not be"),
         ("wind speed*,wind direction,current speed*,toward", "9,2,1,1", "wind", "'from' or"),
+        ("speed*,current direction (degrees from north)", "1,90", "current", "'from' or"),
+        ("speed*,wind direction (relative to true north)", "9,90", "wind", "'from' or"),
         ("wind speed*,wind from", "99.0,270", "wind", "missing reading"),
     ],
 )
@@ -162,3 +164,33 @@ def test_a_hidden_sheet_is_passed_over(tmp_path):
     book.active, book.worksheets[0].sheet_state = 1, "hidden"
     book.save(tmp_path / "t.xlsx")
     assert read_table(tmp_path / "t.xlsx").rows == [["48", "5"]]
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Latitude (south negative),Longitude (west negative)", "42.5,13"),
+        ("Lat (-S),Lon (-W)", "42.5,13"),
+        ("lat,lon,team", "42.5,13,West"),
+    ],
+)
+def test_a_sign_convention_or_a_teams_name_is_no_hemisphere(table, header, row):
+    assert [axis.tolist() for axis in table(header, row).positions()] == [[42.5], [13]]
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("# All times are expressed in UTC\ntime,n", f"{DAY} 15:00,1"),
+        ("# All times are Local Time (UTC+2)\ntime,n", f"{DAY} 17:00,1"),
+        ("# Times are Greenwich Mean Time\ntime,n", f"{DAY} 15:00,1"),
+        ("# Times are local, not UTC\ntime,n", f"{DAY} 07:00,1"),
+        ("Date,Time,AM/PM", f"{DAY},7:00,AM"),
+        ("Date,Time (UTC),AM/PM", f"{DAY},3:00,PM"),
+        ("time,utc offset", f"{DAY} 16:00,1"),
+        ("time,utc offset", f"{DAY} 20:30,5.5"),
+        ("time,utc offset", f"{DAY} 08:00,-7.0"),
+    ],
+)
+def test_what_stands_beside_a_clock_is_heeded(table, header, row):
+    assert table(header, row).times(PACIFIC) == [parse_time(f"{DAY} 15:00Z")]

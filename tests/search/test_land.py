@@ -220,5 +220,11 @@ def test_a_tight_pattern_is_not_taken_for_wander():
     points = np.interp(marks := np.arange(0, run[-1], 4), run, ends)
     track = Track.through("", *lat_lon(points), marks / 4)
     assert track.steadied().length == pytest.approx(track.length)
+    for lane, step in ((60, 15), (100, 25)):  # a few fixes to a lane
+        turns = ladder(lane, 12, 30)
+        along = np.r_[0, np.cumsum(np.abs(np.diff(turns)))]
+        marks = np.arange(0, along[-1], step)
+        sparse = Track.through("", *lat_lon(np.interp(marks, along, turns)), marks)
+        assert sparse.steadied().length == pytest.approx(sparse.length)
     waypoints = Track.through("", *lat_lon(ends), run / 4)
     assert waypoints.steadied().length == pytest.approx(waypoints.length)

@@ -81,3 +81,15 @@ def test_a_small_island_is_rounded(load, tmp_path, kind):
 
 def test_a_stated_pattern_is_kept(planned):
     assert "shoreline" not in str(planned(unit(1200, "pattern: parallel")))
+
+
+def test_a_shore_walk_crosses_the_date_line(load):
+    case = load(
+        f"particles: 10000\nobject: person-in-water\n"
+        f"scenarios: [{{position: 16.785S 179.99E, sigma: 0.5 NM, time: {at(0)}}}]\n"
+        "environment: {current: {speed: 0.5 kt, toward: 130}, wind: {speed: 15 kt, toward: 130}}\n"
+        f"assets: [{{name: A, kind: ground-team, speed: 4 km/h, start: {at(14)}, duration: 3 h, "
+        "sensor: {sweep_width: 30 m}}]"
+    )
+    lon = case.plan().tracks["A"].near(180).lon
+    assert lon.min() < 179.99 < 180.01 < lon.max()

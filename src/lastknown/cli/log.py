@@ -194,6 +194,12 @@ def _with_sensor(
 def _own_track(path: Path, asset: str, assets: list[str], case: Case) -> dict[str, str]:
     """A plan's file holds every unit's track, and one unit must not be credited with them all."""
     names = {track.name for track in read_tracks(path, case.file.entry.timezone)}
+    outlines = {name for name in names if name.partition(": ")[0] in assets} - set(assets)
+    if outlines and asset not in names:
+        raise InputError(
+            f"{path.name} holds the outlines of segments, which are not tracks. Log the unit's own "
+            "GPS file, or each segment with --segment and --pod."
+        )
     if asset in names:
         return {"unit": asset} if len(names) > 1 else {}
     if others := sorted(names.intersection(assets)):

@@ -50,6 +50,15 @@ def shorelines_of(land: shapely.Geometry) -> Shorelines:
     return within
 
 
+def waterlines(rings: list[Floats]) -> list[Floats]:
+    """Without the edges along 180°, where data sets cut the land in two."""
+    lines = []
+    for ring in rings:
+        on_cut = np.abs(ring[:, 0] % 360 - 180) < 1e-4
+        lines += np.split(ring, np.flatnonzero(on_cut[:-1] & on_cut[1:]) + 1)
+    return [line for line in lines if len(line) > 1]
+
+
 def _turns(window: Window) -> list[float]:
     """The whole turns of longitude by which the world must be shifted to fill the window."""
     first, last = (int((edge + 180) // 360) for edge in (window.west, window.east))

@@ -169,19 +169,19 @@ def _is_logged(steps: Floats) -> bool:
 
 
 def _steadied(logged: Complexes) -> Complexes:
-    places, steps = logged, np.diff(logged)
-    bend = np.median(np.abs(np.diff(steps)))  # of pure noise, twice its root mean square
-    # A pattern, however tight, bends only at its corners; and wide bends are real.
-    if not np.median(np.abs(steps)) / 2 < bend < 6 * WANDER:
+    places, bends = logged, np.diff(logged, 2)
+    bend = np.median(np.abs(bends))  # of pure noise, twice its root mean square
+    # Noise undoes a half to two thirds of each bend at the next fix. Real turns go on turning,
+    # and a zigzag of waypoints undoes it all.
+    undone = -np.vdot(bends[:-1], bends[1:]).real / (np.vdot(bends, bends).real + 1e-9)
+    if not (0.4 < undone < 0.8 and np.median(np.abs(np.diff(logged))) / 2 < bend < 6 * WANDER):
         return logged
     for reach in 2 ** np.arange(min(7, int(np.log2(len(logged))) - 2)):
         padded = np.pad(places, reach, "reflect", reflect_type="odd")  # which pins the ends
         smoother = (padded[: -2 * reach] + 2 * places + padded[2 * reach :]) / 4
         before, after = (np.abs(np.diff(each)).sum() for each in (places, smoother))
-        if (
-            after >= 0.975 * before
-            or np.mean(np.abs(smoother - logged) ** 2) > max(WANDER, 0.7 * bend) ** 2
-        ):
+        moved = np.sqrt(np.mean(np.abs(smoother - logged) ** 2))
+        if after >= 0.975 * before or moved > max(WANDER, 0.7 * bend):
             break
         places = smoother
     return places

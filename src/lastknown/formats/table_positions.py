@@ -25,6 +25,7 @@ _SIDES = {"NS": "ns|nors|northsouth", "EW": "ew|we|eorw|eastwest"}
 _LETTERS = {
     spelling: word[0] for word in ("NORTH", "SOUTH", "EAST", "WEST") for spelling in (word, word[0])
 }
+_PLACES = ".*(team|unit|asset|name|sector|segment|area|region|route|site|station).*"  # "West"
 _BEARINGS = "from|to|towards?|set|.*(wind|current|course|heading|bearing).*"
 
 
@@ -88,7 +89,7 @@ def _side(table: "Table", axis: str, own: int, last: int) -> int | None:
         if at >= len(titles) or table.first(at).upper() not in _LETTERS:
             return False
         found = {_LETTERS.get(text.upper(), "?") for text in set(table.texts(at)) - {""}}
-        return found <= set(letters) and not re.fullmatch(_BEARINGS, titles[at])
+        return found <= set(letters) and not re.fullmatch(f"{_BEARINGS}|{_PLACES}", titles[at])
 
     for at, title in enumerate(titles):
         titled = re.fullmatch(f"({_AXIS[axis]})?({_SIDES[axis]})(indicator)?", title)
@@ -118,5 +119,7 @@ def _angles(table: "Table", column: int, axis: str) -> Floats:
         angles[angles > 180] -= 360
     except ValueError:  # the careful reader copes, or says what is wrong
         angles = np.array(table.parse(column, lambda text: parse_angle(text, axis), np.nan))
+    if re.search(r"NEG|MINUS|<|(?<!\w)-", unit):  # `west negative` is the usual way
+        return angles
     named = re.findall(r"\b([NSEW])(?:ORTH|OUTH|AST|EST)?\b", unit)
     return -angles if named == [axis[1]] and not (angles < 0).any() else angles

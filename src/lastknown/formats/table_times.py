@@ -99,7 +99,11 @@ def _days_differ(table: "Table", one: int, other: int) -> bool:
 
 def _joined(table: "Table", date: int, clock: int, zone: tzinfo | None) -> Floats:
     days = [text.removesuffix(" 00:00:00") for text in table.texts(date)]
-    pairs = zip(days, table.texts(clock), strict=True)
+    clocks = table.texts(clock)
+    halves = (at for at in range(len(table.header)) if table.first(at).upper() in ("AM", "PM"))
+    if (half := next(halves, None)) is not None:
+        clocks = [t and f"{t} {word}" for t, word in zip(clocks, table.texts(half), strict=True)]
+    pairs = zip(days, clocks, strict=True)
     texts = [f"{day} {time}" if time else "" for day, time in pairs]
     return _read(table, table.header[clock], texts, zone, table.header[date])
 
@@ -131,7 +135,11 @@ def _zones_by_row(table: "Table") -> list[str] | None:
         return None
     cells = [last := last if text.lower() in MISSING else text for text in table.texts(column)]
     spelt = {text: split_title(text)[1] or tidy(text) for text in set(cells)}
-    return ["UTC" if text == "0" else spelt[text] for text in cells]
+    for text in spelt:  # spreadsheets drop the plus sign
+        if re.fullmatch(r"[-+]?\d\d?(\.\d+)?", tidy(text)):
+            hours, minutes = divmod(round(60 * abs(offset := float(tidy(text)))), 60)
+            spelt[text] = f"UTC{'-' if offset < 0 else '+'}{hours:02d}:{minutes:02d}"
+    return [spelt[text] for text in cells]
 
 
 def _offsets_apart(texts: list[str]) -> list[str]:

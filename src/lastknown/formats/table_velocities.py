@@ -16,6 +16,8 @@ from lastknown.errors import InputError
 from lastknown.formats.cells import plain
 from lastknown.formats.table import Table
 
+# This says where degrees are counted from, and not which way it flows.
+_FROM_NORTH = r"(from|to)\W+(the )?(true |grid )?n(orth)?\b"
 _SENSES = {"toward": 1, "towards": 1, "to": 1, "set": 1, "from": -1}
 _PARTS = {
     "speed": "speed|drift|rate",
@@ -58,7 +60,7 @@ def _columns(table: Table) -> list[_Column]:
     columns = []
     for (at, title), (part, words) in itertools.product(enumerate(table.header), _PARTS.items()):
         if found := re.fullmatch(f"(?P<whose>current|wind|)(?P<word>{words})", plain(title)):
-            noted = re.findall("[a-z]+", table.unit(at).lower())
+            noted = re.findall("[a-z]+", re.sub(_FROM_NORTH, "", table.unit(at).lower()))
             implied = ["current"] * (found["word"] in ("set", "drift", "rate"))
             owners = [found["whose"], *(w for w in noted if w in ("current", "wind")), *implied]
             senses = [_SENSES.get(word, 0) for word in (found.groupdict().get("sense", ""), *noted)]

@@ -25,7 +25,7 @@ _ZONE = (
     r"|(?<=[(\[])(?P<bare>[-+]\d[\d:.,]*|(?-i:[A-Z]{2,3}T))(?=[)\]])"
     rf"|(?<![a-z])(?P<letters>{_LETTERS})(?![a-z])"
 )
-_SMALL_WORDS = r"(?:[\s:=,(]|\b(?:are|is|in|all|given|shown|recorded|reported|local)\b)*"
+_SMALL_WORDS = r"[\s:=,(]+(?:(?!not |from |than )[a-z]+[ ,(]+){0,6}?"
 
 
 @cache
@@ -46,7 +46,7 @@ def split_title(title: str) -> tuple[str, str]:
 
 def zone_in_remarks(remarks: str) -> str:
     """As in `All times UTC` or `Time zone: Europe/Oslo`, but not `Exported 12:00 UTC`."""
-    text = tidy(remarks)
+    text = re.sub(r"(?i)greenwich mean time|(coordinated )?universal time", "UTC", tidy(remarks))
     about = r"(?<!local )\b(?:times?|timestamps?|time[ _]?zone|tz)\b"
     forms = rf"(?i){about}{_SMALL_WORDS}(?:{_ZONE})", rf"(?i)(?<!\d )(?<!\d)(?:{_ZONE}) times\b"
     zones = {_spelt(found) for form in forms for found in re.finditer(form, text)}

@@ -16,7 +16,7 @@ from lastknown.arrays import Floats
 from lastknown.belief.weights import credible_level
 from lastknown.earth.geodesy import Window, degree_lengths, unwrap
 from lastknown.earth.positions import Position, format_angle, wrap
-from lastknown.earth.shorelines import Shorelines
+from lastknown.earth.shorelines import Shorelines, waterlines
 from lastknown.earth.track import Track
 from lastknown.earth.units import NM, format_chance
 from lastknown.report.style import FAINT, INK, LAND, SEA, SHORE
@@ -65,11 +65,12 @@ class Chart:
         self.in_miles = not on_land and max(window.size) > 5 * NM
         east, north = degree_lengths(window.centre.lat)
         axes.set(xlim=window[::2], ylim=window[1::2], aspect=north / east, facecolor=SEA)
-        if rings := [Path(ring, closed=True) for ring in shorelines(window) if len(ring) > 3]:
-            land = Path.make_compound_path(*rings)
+        if rings := [ring for ring in shorelines(window) if len(ring) > 3]:
+            land = Path.make_compound_path(*(Path(ring, closed=True) for ring in rings))
+            shore = Path.make_compound_path(*map(Path, waterlines(rings)))
             order = 2 if land_on_top else 0.5
             axes.add_artist(PathPatch(land, fc=GROUND if on_land else LAND, lw=0, zorder=order))
-            axes.add_artist(PathPatch(land, fill=False, ec=SHORE, lw=0.6, zorder=2))
+            axes.add_artist(PathPatch(shore, fill=False, ec=SHORE, lw=0.6, zorder=2))
         self._graticule()
         self._scale(float(east))
 

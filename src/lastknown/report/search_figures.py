@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from lastknown.case.build import CaseFile
 from lastknown.case.land import LostPersonEntry
-from lastknown.earth.geodesy import Window, displace, offset_between
+from lastknown.earth.geodesy import Window, displace, offset_between, unwrap
 from lastknown.earth.geodesy import heading as direction
 from lastknown.earth.positions import Position, wrap
 from lastknown.earth.times import format_time
@@ -141,7 +141,8 @@ def plan_figure(case: CaseFile, plan: ScoredPlan, with_ideal: bool = True) -> Fi
 
 def _extents(tasking: Tasking, near: float) -> list[Window]:
     """Of the searching, without the way from base and back."""
-    extents = [Window(*visit.shape.bounds) for visit in tasking.assignments]
+    boxes = [np.array(visit.shape.bounds) for visit in tasking.assignments]
+    extents = [Window.around(box[1::2], unwrap(box[::2], near)) for box in boxes]
     if track := tasking.track and tasking.track.near(near):
         begins = tasking.patterns[0].time - 1 if tasking.patterns else -np.inf
         searching = np.flatnonzero(track.time >= begins)
@@ -165,8 +166,11 @@ def _tasking(chart: Chart, tasking: Tasking, number: int, pos: float) -> None:
         )
         chart.mark(start, name, "o", colour)
     for visit in tasking.assignments:
-        dashes = (3 * number, (3, 3)) if number else "-"
-        chart.outline(visit.shape, label, color=colour, lw=2.2, ls=dashes, zorder=5 + number / 10)
+        # Each unit's outline lies inside the one before, so that all show on a shared segment.
+        inset = 0.005 * (chart.window.north - chart.window.south) * (1 + 1.6 * number)
+        inside = visit.shape.buffer(-inset, join_style="mitre")
+        width = 2 if inside else max(4 - 1.5 * number, 0.8)  # a trail has no room inside
+        chart.outline(inside or visit.shape, label, color=colour, lw=width, zorder=5 + number / 10)
 
 
 def _sheet(

@@ -9,6 +9,7 @@ import shapely
 from lastknown.arrays import Bools, Complexes, Floats
 from lastknown.earth.coast import Shore
 from lastknown.earth.geodesy import Plane, Window
+from lastknown.earth.shorelines import waterlines
 from lastknown.jit import helper, kernel
 
 CELLS = 512  # along the longer side
@@ -42,7 +43,7 @@ def map_obstacles(
     window = Window.around(*plane.unproject(centres[::8, ::8].ravel())).padded(12 * cell)
     rings = [ring for each in filter(None, (*shores, ashore)) for ring in each.shorelines(window)]
     blocked = np.zeros(centres.shape, bool)
-    for ring in rings:
+    for ring in waterlines(rings):
         dense = shapely.get_coordinates(shapely.LineString(ring).segmentize(cell / 111_700 / 4))
         at = (plane.project(dense[:, 1], dense[:, 0]) - corner) / cell
         at = at[(at.real >= 0) & (at.real < row.shape[1]) & (at.imag >= 0) & (at.imag < len(row))]

@@ -12,6 +12,7 @@ from lastknown.arrays import Bools, Complexes, Floats
 from lastknown.belief.weights import quantiles
 from lastknown.earth.coast import Shore
 from lastknown.earth.geodesy import Plane, Window
+from lastknown.earth.shorelines import waterlines
 from lastknown.search.detection.curves import pass_pods
 from lastknown.search.planning.obstacles import (
     NO_OBSTACLES,
@@ -98,7 +99,7 @@ class Beach:
     def _outlines(self) -> list[Complexes]:
         """Closed lines that run at a set distance on both sides of the shore, with it on the left.
         They are smoothed by less than that distance, so they never cross it."""
-        lines = shapely.MultiLineString(self.land.shorelines(self.window))
+        lines = shapely.MultiLineString(waterlines(self.land.shorelines(self.window)))
         shore = self.plane.project_shape(shapely.clip_by_rect(lines, *self.window))
         off = max(float(np.median(self.scene.width[_stranded(self.scene)])) / 12, 0.5)
         if self.unit.is_afloat:
