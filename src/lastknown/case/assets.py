@@ -119,6 +119,12 @@ class AssetEntry(Entry):
         )
 
 
+def searcher(asset: dict[str, Any]) -> dict[str, Any]:
+    """What an entry for a track takes over from the unit that follows it."""
+    entry: dict[str, Any] = {key: asset[key] for key in ("name", "reliability") if key in asset}
+    return entry | ({"sensor": stated_sensor(asset)} if "sensor" in asset else {})
+
+
 def stated_sensor(asset: dict[str, Any]) -> Any:
     """An asset's sensor as it is written, for a track's entry. Lookouts keep the asset's height."""
     sensor, altitude = asset["sensor"], asset.get("altitude")

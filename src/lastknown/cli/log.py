@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from lastknown.api import Belief, Case, load
-from lastknown.case.assets import stated_sensor
+from lastknown.case.assets import searcher
 from lastknown.case.edit import add_evidence, set_retraction, set_value
 from lastknown.case.sensors import SensorEntry
 from lastknown.case.values import NO
@@ -176,12 +176,12 @@ def _with_sensor(
         names = [each.name for each in case.file.entry.assets]
         if asset not in names:
             raise InputError(f"the case has no asset '{asset}'. {suggestion(asset, names)}")
-        stated = case.file.document.data["assets"][names.index(asset)]
         entry = entry | {"name": f"{asset}: {entry['name']}" if "name" in entry else asset}
         if "track" in entry:
-            entry |= {key: entry.get(key, stated[key]) for key in ["reliability"] if key in stated}
+            stated = searcher(case.file.document.data["assets"][names.index(asset)])
+            planned = stated.pop("sensor")
+            entry |= stated | entry
             entry |= {} if "unit" in entry else _own_track(entry["track"], asset, names, case)
-            planned = stated_sensor(stated)
             if (sensor.keys() & {"sweep_width", "visual", "side_scan"}) - planned.keys():
                 # Another kind of sensor still has the same layback, searchers and doubts.
                 planned = {key: planned[key] for key in SensorEntry.model_fields if key in planned}
@@ -194,14 +194,13 @@ def _with_sensor(
 def _own_track(path: Path, asset: str, assets: list[str], case: Case) -> dict[str, str]:
     """A plan's file holds every unit's track, and one unit must not be credited with them all."""
     names = {track.name for track in read_tracks(path, case.file.entry.timezone)}
-    outlines = {name for name in names if name.partition(": ")[0] in assets} - set(assets)
-    if outlines and asset not in names:
+    if asset in names:
+        return {"unit": asset} if len(names) > 1 else {}
+    if any(name.partition(": ")[0] in assets for name in names.difference(assets)):
         raise InputError(
             f"{path.name} holds the outlines of segments, which are not tracks. Log the unit's own "
             "GPS file, or each segment with --segment and --pod."
         )
-    if asset in names:
-        return {"unit": asset} if len(names) > 1 else {}
     if others := sorted(names.intersection(assets)):
         raise InputError(
             f"{path.name} has a track called '{others[0]}' and none called '{asset}'. "

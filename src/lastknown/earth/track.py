@@ -79,12 +79,14 @@ class Track:
         middle = float(np.median(self.lon))
         return replace(self, lon=self.lon + unwrap(middle, lon) - middle)
 
+    def _runs(self) -> list[Ints]:
+        return np.split(np.arange(len(self.lat)), np.flatnonzero(~self.joined) + 1)
+
     def pieces(self) -> list["Track"]:
         """The unbroken stretches."""
-        runs = np.split(np.arange(len(self.lat)), np.flatnonzero(~self.joined) + 1)
         return [
             Track(self.name, self.lat[run], self.lon[run], self.time[run], self.joined[run[:-1]])
-            for run in runs
+            for run in self._runs()
             if len(run) > 1
         ]
 
@@ -124,7 +126,7 @@ class Track:
         It is smoothed ever more widely, while that shortens it much and moves it only a little.
         """
         lat, lon = np.array([self.lat, self.lon])
-        for run in np.split(np.arange(len(lat)), np.flatnonzero(~self.joined) + 1):
+        for run in self._runs():
             if len(run) >= 30 and _is_logged(np.diff(self.time[run])):
                 east, north = degree_lengths(lat[run].mean())
                 places = _steadied((lon[run] - lon[run[0]]) * east + 1j * lat[run] * north)

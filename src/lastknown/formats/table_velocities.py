@@ -82,11 +82,11 @@ def _only(table: Table, columns: list[_Column], part: str, whose: str) -> _Colum
 def _direction(table: Table, columns: list[_Column], speed: _Column, what: str) -> _Column | None:
     directions = [each for each in columns if each.part == "direction"]
     loose = [each for each in directions if not each.whose]
-    steered = not loose and any(plain(title) in _STEERED for title in table.header)
+    steered = any(plain(title) in _STEERED for title in table.header)
     if not speed.whose:
         sized = {each.whose for each in columns if each.part in ("speed", "east")}
         claims = {each.whose for each in directions} - sized
-        if claims - {what} or (steered and directions):
+        if claims - {what} or (steered and directions and not loose):
             raise InputError(
                 f"{table.name}: '{table.header[speed.at]}' may not be the {what}'s; if it is, "
                 f"call it '{what} speed'"
@@ -95,7 +95,7 @@ def _direction(table: Table, columns: list[_Column], speed: _Column, what: str) 
         return own
     served = {each.whose for each in directions if each.whose}
     wanting = [each for each in columns if each.part == "speed" and each.whose not in served]
-    if speed.whose and any(plain(title) in _STEERED for title in table.header):
+    if speed.whose and steered:
         wanting = [each for each in wanting if each.whose]  # a plain `speed` is the ship's
     if len(wanting) == 1 or not loose:
         return _only(table, loose, "direction", "")

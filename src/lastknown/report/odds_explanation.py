@@ -96,7 +96,6 @@ class Explanation:
             save_figure(self.plot(), path)
 
     def _repr_html_(self) -> str:
-
         picture = io.BytesIO()
         with house_style():
             self.plot().savefig(picture, format="png", dpi=110)

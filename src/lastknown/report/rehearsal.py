@@ -65,7 +65,6 @@ def rehearsal_figure(name: str, plays: list[Play]) -> "Figure":
 
 
 def draw_plays(axes: "Axes", plays: list[Play]) -> None:
-
     few_days = len(plays[0].days) <= 12
     for play, colour, dashes in zip(plays, SERIES, ("-", "--", "-.", ":"), strict=False):
         ends = play.hours_by(np.array(play.day_ends))

@@ -158,7 +158,7 @@ def _tasking(chart: Chart, tasking: Tasking, number: int, pos: float) -> None:
     label = f"{name} (adds {format_chance(pos)})"
     if track := tasking.track:
         # A casing lifts a shore walk off the stranded dots, and would hide the map under a ladder.
-        casing = HALO if any("shore" in each.name for each in tasking.patterns) else []
+        casing = HALO if any(each.name == "shoreline" for each in tasking.patterns) else []
         width = 1.3 if len(track.lat) < 50 or casing else 0.7
         chart.track(track, label, color=colour, lw=width, path_effects=casing, zorder=5)
         start = (

@@ -7,7 +7,6 @@ import numpy as np
 
 from lastknown.arrays import Bools, Floats
 from lastknown.earth.geodesy import Window
-from lastknown.earth.times import Period
 from lastknown.search.evidence.evidence import Search
 from lastknown.search.inference import infer
 from lastknown.search.planning.planner import Proposal, Tasking
@@ -97,8 +96,7 @@ class ScoredPlan:
     ) -> "ScoredPlan":
         ours = list[Search](proposal.searches)
         first = min((each.unit for each in proposal.taskings), key=lambda unit: unit.period)
-        searching = Period(first.period.start, first.period.start + first.search_time)
-        snapshot = Snapshot.take(problem, searching.middle, [*ours, *own])
+        snapshot = Snapshot.take(problem, first.search_period.middle, [*ours, *own])
         rows = snapshot.posterior.trial_misses
         theirs = Outcome.of(snapshot, own, rows[len(ours) :], survival) if own else None
         return cls(proposal, snapshot, Outcome.of(snapshot, ours, rows, survival), theirs)

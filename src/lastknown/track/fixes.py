@@ -70,7 +70,7 @@ class Smoothed:
         sigma = np.sqrt(self.smooth.covariances[0, :, 0, 0])
         return _on_earth(self.plane, self.times, place, velocity, sigma, sigma)
 
-    @property
+    @cached_property
     def rival(self) -> States | None:
         """The last fix, if it was left out although something could have got there."""
         time, lat, lon = self.fixes.time[-1:], self.fixes.lat[-1:], self.fixes.lon[-1:]

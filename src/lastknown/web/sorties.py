@@ -2,9 +2,8 @@
 
 import hashlib
 from pathlib import Path
-from typing import Any
 
-from lastknown.case.assets import stated_sensor
+from lastknown.case.assets import searcher
 from lastknown.earth.positions import Position
 from lastknown.earth.track import Track
 from lastknown.errors import InputError
@@ -35,12 +34,6 @@ def _tasking(desk: Desk, name: str) -> Tasking:
         if tasking.unit.name == name:
             return tasking
     raise InputError("the case has changed since this was planned; press Plan again")
-
-
-def searcher(asset: dict[str, Any]) -> dict[str, Any]:
-    """What an entry for a track takes over from the unit that follows it."""
-    entry: dict[str, Any] = {key: asset[key] for key in ("name", "reliability") if key in asset}
-    return entry | ({"sensor": stated_sensor(asset)} if "sensor" in asset else {})
 
 
 async def _keep(desk: Desk, track: Track) -> None:

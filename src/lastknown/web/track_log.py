@@ -9,6 +9,7 @@ from typing import Any
 
 from nicegui import ui
 
+from lastknown.case.assets import searcher
 from lastknown.earth.geodesy import Window
 from lastknown.earth.times import Period, as_datetime, parse_time
 from lastknown.earth.track import Track
@@ -19,7 +20,6 @@ from lastknown.web.fields import field_for, moment
 from lastknown.web.form import Form, Reader
 from lastknown.web.shapes import shape_of
 from lastknown.web.sidebar import Sidebar, Submit
-from lastknown.web.sorties import searcher
 from lastknown.web.widgets import box, select, text
 
 ALL = ""

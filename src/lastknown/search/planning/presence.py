@@ -7,7 +7,6 @@ import numpy as np
 
 from lastknown.arrays import Bools, Floats, Ints
 from lastknown.belief.weights import resample
-from lastknown.earth.times import Period
 from lastknown.search.histories import Histories
 from lastknown.search.inference import infer
 from lastknown.search.planning.prospect import for_planning
@@ -29,7 +28,7 @@ class Presence:
 
     @classmethod
     def during(cls, problem: Problem, teams: list[Unit]) -> "Presence":
-        periods = {searching(team) for team in teams}
+        periods = {team.search_period for team in teams}
         total = sum(period.duration for period in periods)
         looks = [np.linspace(*each, 2 + int(LOOKS * each.duration / total)) for each in periods]
         times, frame = np.unique(np.concatenate(looks)), problem.motion.frame
@@ -61,19 +60,15 @@ class Presence:
 
     def rows(self, unit: Unit) -> slice:
         """Of the times that span an outing."""
-        start, end = searching(unit)
+        start, end = unit.search_period
         first = int(np.searchsorted(self.times, start, "right")) - 1
         return slice(first, int(np.searchsorted(self.times, end)) + 1)
 
     def widths(self, unit: Unit) -> tuple[Floats, Floats]:
         """Each particle's sweep width but for the sensor's doubts, and their factor on it."""
-        middle, sensor = searching(unit).middle, unit.sensor
+        middle, sensor = unit.search_period.middle, unit.sensor
         row = min(int(np.abs(self.times - middle).argmin()), len(self.lat) - 1)
         where = self.histories, middle - self.epoch, self.lat[row], self.lon[row]
         factors = [doubt.factor(self.histories) for doubt in sensor.doubts]
         factor = np.prod([np.ones(len(self.weights)), *factors], axis=0)
         return replace(sensor, doubts=()).widths(*where), factor
-
-
-def searching(unit: Unit) -> Period:
-    return Period(unit.period.start, unit.period.start + unit.search_time)

@@ -238,7 +238,7 @@ def _extra_hour(
 
 
 def _why_idle(team: Unit, own: list[_Outing], presence: Presence) -> str:
-    if presence.begins.min() > team.period.start + team.search_time:
+    if presence.begins.min() > team.search_period.end:
         return "it is on scene before any scenario begins"
     useful = np.any([each.rates * each.works * team.reliability > 0 for each in own], axis=0)
     if not useful.any():

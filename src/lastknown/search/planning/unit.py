@@ -60,6 +60,10 @@ class Unit:
     swap_time: float = 0.0  # on the ground between flights
 
     @property
+    def search_period(self) -> Period:
+        return Period(self.period.start, self.period.start + self.search_time)
+
+    @property
     def search_time(self) -> float:
         return self.period.duration * (1 - self.reserve)
 

@@ -39,8 +39,12 @@ class Overboard:
         doubts: Floats = np.hypot(RECKONING_ERROR * runs / 2, np.sqrt(runs**2 - distances**2) / 4)
         return doubts
 
+    @cached_property
+    def _dense(self) -> Track:
+        return self.log.densified(2000)
+
     def starts(self, draws: Floats) -> Starts:
-        time, track = time_within(self.period, draws[0]), self.log.densified(2000)
+        time, track = time_within(self.period, draws[0]), self._dense
         lat, lon = (np.interp(time, track.time, axis) for axis in (track.lat, track.lon))
         leg, share = divmod(np.interp(time, self.log.time, np.arange(len(self.log.time))), 1)
         doubt = 4 * share * (1 - share) * np.r_[self.doubts, 0][leg.astype(int)]
