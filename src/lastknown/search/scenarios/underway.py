@@ -17,7 +17,7 @@ from lastknown.search.scenarios.fix import Ellipse
 from lastknown.search.scenarios.scenario import Amended, Starts, time_within
 from lastknown.search.scenarios.uncertain import Uncertain
 
-RECKONING_ERROR = 0.05  # of a ship's run, as in the IAMSAR manual
+RECKONING_ERROR = 0.05  # of a ship's run; a judgement, not a measured figure
 
 
 @dataclass(frozen=True)
