@@ -10,7 +10,8 @@ from lastknown.earth.shorelines import Shorelines
 from lastknown.jit import helper, kernel
 
 CHART_ERROR = 1000.0  # metres by which a charted shore may miss the real waterline
-CELLS = 256  # along each side of the window
+CELLS, MOST_CELLS = 256, 2048  # along each side of the window
+EDGES_A_CELL = 4  # of those that hold any; a more intricate shore gets finer cells
 
 
 class Coast(NamedTuple):
@@ -20,6 +21,7 @@ class Coast(NamedTuple):
     south: float
     cells_per_lon: float
     cells_per_lat: float
+    cells: int  # along each side
     edges: Floats  # x0, y0, x1, y1, once for each cell that an edge touches, cell by cell
     first_edge: Ints  # where each cell's edges begin
     clearance: Floats  # whole cells of open water, or of solid land, round each cell
@@ -34,7 +36,7 @@ class Shore:
 
     def coast(self, window: Window) -> Coast:
         if window not in self._indexed:
-            self._indexed[window] = _index(self.shorelines, window)
+            self._indexed[window] = index_rings(self.shorelines(window), window)
         return self._indexed[window]
 
     def on_land(self, lat: Floats, lon: Floats) -> Bools:
@@ -43,25 +45,34 @@ class Shore:
         return _on_land(self.coast(next(held, needed.padded(max(needed.size) + 1000))), lat, lon)
 
 
-def _index(shorelines: Shorelines, window: Window) -> Coast:
-    per_degree = CELLS / np.array([window.east - window.west, window.north - window.south])
-    edges = _short_edges([(ring - window[:2]) * per_degree for ring in shorelines(window)])
+def index_rings(rings: list[Floats], window: Window) -> Coast:
+    """Each ring has land on its left. They and the window may as well be in a plane."""
+    coarse = _index(rings, window, CELLS)
+    crowding = len(coarse.edges) / (np.count_nonzero(np.diff(coarse.first_edge)) + 1)
+    finer = min(int(CELLS * crowding / EDGES_A_CELL), MOST_CELLS)
+    return _index(rings, window, finer) if finer > 2 * CELLS else coarse
+
+
+def _index(rings: list[Floats], window: Window, side: int) -> Coast:
+    per_degree = side / np.array([window.east - window.west, window.north - window.south])
+    edges = _short_edges([(ring - window[:2]) * per_degree for ring in rings])
 
     # No edge is longer than a cell, so the corners of its box name every cell that it touches.
-    column, row = (np.clip(edges[:, axis::2], 0, CELLS - 1).astype(int) for axis in (0, 1))
-    cells = (row[:, :, None] * CELLS + column[:, None, :]).reshape(-1, 4)
+    column, row = (np.clip(edges[:, axis::2], 0, side - 1).astype(int) for axis in (0, 1))
+    cells = (row[:, :, None] * side + column[:, None, :]).reshape(-1, 4)
     cells.sort(axis=1)
     edge, corner = np.nonzero(np.diff(cells, axis=1, prepend=-1))
     cell = cells[edge, corner]
-    per_cell = np.bincount(cell, minlength=CELLS**2)
+    per_cell = np.bincount(cell, minlength=side**2)
     return Coast(
         window.west,
         window.south,
         float(per_degree[0]),
         float(per_degree[1]),
+        side,
         edges[edge[np.argsort(cell, kind="stable")]],
         np.r_[0, np.cumsum(per_cell)],
-        _clearance(per_cell.reshape(CELLS, CELLS)),
+        _clearance(per_cell.reshape(side, side)),
     )
 
 
@@ -78,11 +89,12 @@ def _short_edges(rings: list[Floats]) -> Floats:
 @kernel
 def _clearance(edge_counts: Ints) -> Floats:
     """The chessboard distance to the nearest shore cell, less one, in two sweeps."""
-    distance = np.full((CELLS + 2, CELLS + 2), np.float32(4 * CELLS))
+    side = len(edge_counts)
+    distance = np.full((side + 2, side + 2), np.float32(4 * side))
     for way in (1, -1):
-        for j in range(CELLS):
-            for i in range(CELLS):
-                y, x = (j + 1, i + 1) if way == 1 else (CELLS - j, CELLS - i)
+        for j in range(side):
+            for i in range(side):
+                y, x = (j + 1, i + 1) if way == 1 else (side - j, side - i)
                 above = min(distance[y - way, x - 1], distance[y - way, x])
                 nearest = min(above, min(distance[y - way, x + 1], distance[y, x - way])) + 1
                 distance[y, x] = -1 if edge_counts[y - 1, x - 1] else min(distance[y, x], nearest)
@@ -90,55 +102,70 @@ def _clearance(edge_counts: Ints) -> Floats:
 
 
 @helper
-def _cell(coordinate: float) -> int:
-    return min(max(int(coordinate), 0), CELLS - 1)
+def _cell(coordinate: float, side: int) -> int:
+    return min(max(int(coordinate), 0), side - 1)
+
+
+@helper
+def _in_cells(coast: Coast, place: complex) -> tuple[float, float]:
+    x = (place.real - coast.west) * coast.cells_per_lon
+    y = (place.imag - coast.south) * coast.cells_per_lat
+    return x, y
 
 
 @kernel
 def _on_land(coast: Coast, lat: Floats, lon: Floats) -> Bools:
     """By the winding number of the shore along a ray to the east."""
-    edges, first_edge = coast.edges, coast.first_edge
+    edges, first_edge, side = coast.edges, coast.first_edge, coast.cells
     land = np.zeros(len(lat), np.bool_)
-    known = np.full(CELLS * CELLS, -1, np.int8)  # a cell with no shore is all land or all water
+    known = np.full(side * side, -1, np.int8)  # a cell with no shore is all land or all water
     for i in range(len(lat)):
-        x = (lon[i] - coast.west) * coast.cells_per_lon
-        y = (lat[i] - coast.south) * coast.cells_per_lat
-        cell = _cell(y) * CELLS + _cell(x)
+        x, y = _in_cells(coast, complex(lon[i], lat[i]))
+        cell = _cell(y, side) * side + _cell(x, side)
         if known[cell] >= 0:
             land[i] = known[cell] > 0
             continue
         winding = 0
-        for other in range(cell, (_cell(y) + 1) * CELLS):
+        for other in range(cell, (_cell(y, side) + 1) * side):
             for k in range(first_edge[other], first_edge[other + 1]):
                 x0, y0, x1, y1 = edges[k, 0], edges[k, 1], edges[k, 2], edges[k, 3]
                 if (y0 <= y) != (y1 <= y):
                     crossing = x0 + (y - y0) * (x1 - x0) / (y1 - y0)
-                    if crossing > x and _cell(crossing) == other % CELLS:
+                    if crossing > x and _cell(crossing, side) == other % side:
                         winding += 1 if y1 > y0 else -1
         land[i] = winding > 0
-        if first_edge[cell] == first_edge[cell + 1] and 0 < min(x, y) <= max(x, y) < CELLS:
+        if first_edge[cell] == first_edge[cell + 1] and 0 < min(x, y) <= max(x, y) < side:
             known[cell] = winding > 0
     return land
 
 
 @helper
-def landfall(
-    coast: Coast, lat: float, lon: float, to_lat: float, to_lon: float
-) -> tuple[float, float]:
-    """The share of a straight step made before it meets the shore (above 1 if it never does),
-    and how many cells the step's end is clear of the shore."""
-    x, y = (lon - coast.west) * coast.cells_per_lon, (lat - coast.south) * coast.cells_per_lat
-    dx, dy = (to_lon - lon) * coast.cells_per_lon, (to_lat - lat) * coast.cells_per_lat
-    edges, share = coast.edges, 2.0
-    left, right = _cell(min(x, x + dx)), _cell(max(x, x + dx))
-    for row in range(_cell(min(y, y + dy)), _cell(max(y, y + dy)) + 1):
-        first, last = row * CELLS + left, row * CELLS + right
+def clearance(coast: Coast, place: complex) -> float:
+    """How many cells a place, longitude + i latitude, is clear of the shore."""
+    x, y = _in_cells(coast, place)
+    cells: float = coast.clearance[_cell(y, coast.cells) + 1, _cell(x, coast.cells) + 1]
+    return cells
+
+
+@helper
+def landfall(coast: Coast, start: complex, end: complex) -> tuple[float, complex]:
+    """The share of a straight step made before it meets the shore (above 1 if it never does), and
+    the way that the shore runs there, with the land on its left."""
+    x, y = _in_cells(coast, start)
+    dx, dy = (end - start).real * coast.cells_per_lon, (end - start).imag * coast.cells_per_lat
+    edges, side, share, shore = coast.edges, coast.cells, 2.0, 0j
+    left, right = _cell(min(x, x + dx), side), _cell(max(x, x + dx), side)
+    for row in range(_cell(min(y, y + dy), side), _cell(max(y, y + dy), side) + 1):
+        first, last = row * side + left, row * side + right
         for k in range(coast.first_edge[first], coast.first_edge[last + 1]):
             ax, ay, bx, by = edges[k, 0] - x, edges[k, 1] - y, edges[k, 2] - x, edges[k, 3] - y
             side_a, side_b = dx * ay - dy * ax, dx * by - dy * bx
             # Land is on an edge's left, so a step onto land sees the edge run from left to right.
             if side_a >= 0 > side_b:
                 along = (ax * by - ay * bx) / (side_b - side_a)
-                if -1e-9 <= along <= 1:
-                    share = min(share, max(along, 0.0))
-    return share, coast.clearance[_cell(y + dy) + 1, _cell(x + dx) + 1]
+                if -1e-9 <= along <= min(share, 1):
+                    share = max(along, 0.0)
+                    shore = complex(
+                        (bx - ax) / coast.cells_per_lon, (by - ay) / coast.cells_per_lat
+                    )
+    return share, shore

@@ -49,11 +49,13 @@ UNITS = {
             DAY: "d, day, days",
         }
     ),
+    "discharge": _table({1.0: "m3/s, cumec, cumecs, cms", FOOT**3: "ft3/s, cfs, cusec, cusecs"}),
 }
 _EXAMPLES = {
     "length": "NM, km, m, ft, yd or sm (statute miles)",
     "speed": "kt, m/s, km/h or mph",
     "duration": "h, min, s or d",
+    "discharge": "m3/s or cfs",
 }
 _COMPASS = "N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW"
 _NUMBER = r"[-+]?(?:\d[\d.,' ]*\d|\d\.?|[.,]\d+)(?:[eE][-+]?\d+)?"
@@ -127,6 +129,18 @@ def parse_quantity(text: str, kind: str) -> float:
             raise InputError(f"in '{text}', M could be metres or nautical miles; write m or NM")
         total += parse_number(found[1]) * unit_size(found[2], kind)
     return total
+
+
+def parse_water_temperature(text: str) -> float:
+    """Degrees Celsius."""
+    found = re.fullmatch(r"(?i)(.+?)\s*(?:°|deg(?:rees?)?)?\s*([CF])", tidy(text.replace("º", "°")))
+    if not found:
+        raise InputError(f"'{text}' is not a temperature; write a number and C or F")
+    degrees = parse_number(found[1])
+    celsius = degrees if found[2].upper() == "C" else (degrees - 32) / 1.8
+    if not -2 <= celsius <= 40:
+        raise InputError(f"'{text}' cannot be the temperature of open water; check C and F")
+    return celsius
 
 
 def parse_probability(text: str) -> float:

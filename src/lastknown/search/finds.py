@@ -125,16 +125,8 @@ def _drifted(water: Water, starts: Histories, row: int) -> Paths:
     stretch = Stretch(
         0, knots, water.last_knot, keys, company, no_guides(len(starts)), is_told=True
     )
-    after, x, y, _ = basin.advance(particles, stretch)
-    return Paths(
-        basin.frame,
-        starts,
-        knots,
-        x,
-        y,
-        after[rows.STRANDS],
-        after[rows.NO_CURRENT : rows.NO_WIND + 1],
-    )
+    after, record, _ = basin.advance(particles, stretch)
+    return basin.as_paths(starts, knots, record, after)
 
 
 @kernel

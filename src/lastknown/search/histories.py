@@ -1,6 +1,6 @@
 """A particle is a whole possible history: a scenario, an object, a start and a path."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from typing import NamedTuple
 
@@ -35,8 +35,9 @@ class Histories:
     key: Ints  # seeds the noise along the path
     scenario: Ints
     object: Ints
-    later_object: Ints  # what it becomes
-    changes: Floats  # when it does; infinite if never
+    later_objects: Ints  # (change, history): what it becomes, in turn
+    changes: Floats  # and when it does; infinite if never
+    is_sunk: Bools  # and whether that is a person on the bottom
     doubts: Ints  # a row for each shared doubt: this history's answer to it
     x: Floats  # where and when it begins, in the frame
     y: Floats
@@ -58,7 +59,22 @@ class Histories:
         return len(self.key)
 
     def objects_at(self, elapsed: float) -> Ints:
-        return np.where(self.changes <= elapsed, self.later_object, self.object)
+        objects = self.object
+        for later, since in zip(self.later_objects, self.changes, strict=True):
+            objects = np.where(since <= elapsed, later, objects)
+        return objects
+
+    def on_bottom(self, elapsed: float) -> Bools:
+        sunk = np.zeros(len(self), bool)
+        for later, since in zip(self.is_sunk, self.changes, strict=True):
+            sunk = np.where(since <= elapsed, later, sunk)
+        return sunk
+
+    def phases(self) -> Iterator[tuple[Ints, Floats, Floats]]:
+        """Each object that the histories are in turn, and from when until when it can be met."""
+        never = np.full(len(self), np.inf, np.float32)
+        objects = self.object, *self.later_objects
+        return zip(objects, [self.appears, *self.changes], [*self.changes, never], strict=True)
 
     def __getitem__(self, chosen: slice | Ints | Bools) -> "Histories":
         return Histories(*(getattr(self, field.name)[..., chosen] for field in fields(self)))
@@ -81,8 +97,9 @@ class Paths(NamedTuple):
     knots: Ints
     x: Floats  # (knot, history)
     y: Floats
-    strands: Floats  # when each reaches the shore; infinite if it does not
     unforced: Floats  # (current or wind, history): when each first has none; infinite if never
+    # (knot, history): since when each has lain on the shore; infinite while it is afloat.
+    strands: Floats | None = None
     # From a time to (lat or lon, history) before the trouble; NaN where a story does not say.
     passage: Callable[[float], Floats] | None = None
 
@@ -99,7 +116,8 @@ class Paths(NamedTuple):
         y, x = self.y[early].astype(float), self.x[early].astype(float)
         if late > early:
             leaves = np.maximum(self.knots[early] * self.frame.step, self.histories.begins)
-            arrives = np.minimum(self.knots[late] * self.frame.step, self.strands)
+            arrives = self.knots[late] * self.frame.step
+            arrives = arrives if self.strands is None else np.minimum(arrives, self.strands[late])
             share = (time - self.frame.epoch - leaves) / np.maximum(arrives - leaves, 1e-6)
             share = np.clip(share, 0, 1)
             y += share * (self.y[late] - y)
@@ -108,6 +126,14 @@ class Paths(NamedTuple):
         if self.passage and (under_way := self.under_way(time)).any():
             lat[under_way], lon[under_way] = self.passage(time)[:, under_way]
         return lat, lon
+
+    def stranded(self, time: float) -> Bools:
+        if self.strands is None:
+            return np.zeros(len(self.histories), bool)
+        elapsed = time - self.frame.epoch
+        row = np.searchsorted(self.knots[:-1], elapsed / self.frame.step)
+        stranded: Bools = self.strands[row] <= elapsed
+        return stranded
 
     @property
     def starts(self) -> tuple[Floats, Floats]:

@@ -33,7 +33,7 @@ class Posterior:
     times: Sequence[float]
     lat: Floats  # a row for each time
     lon: Floats
-    strands: Floats
+    stranded: Bools
     unforced: Floats  # (current or wind, history)
     until: float  # the last moment that anything asked about
 
@@ -165,9 +165,6 @@ class Posterior:
         begins = quantiles(self.histories.begins, self.weights, [(1 - share) / 2, (1 + share) / 2])
         return Period(*(self.problem.motion.frame.epoch + float(each) for each in begins))
 
-    def stranded(self, time: float) -> Bools:
-        return self.strands <= time - self.problem.motion.frame.epoch
-
     def audit(self) -> list[str]:
         """Refuse a result that the forcing does not support, before or after the searches."""
 
@@ -213,7 +210,7 @@ def weigh(
     )
     log_fits = np.empty((len(problem.clues), count))
     lat, lon = np.empty((2, len(times), count))
-    strands = np.empty(count, np.float32)
+    stranded = np.empty((len(times), count), bool)
     unforced = np.empty((2, count), np.float32)
 
     def follow(block: slice) -> None:
@@ -226,7 +223,8 @@ def weigh(
             log_fits[k, block] = clue.log_fit(paths)
         for k, time in enumerate(times):
             lat[k, block], lon[k, block] = paths.at(time)
-        strands[block], unforced[:, block] = paths.strands, paths.unforced
+            stranded[k, block] = paths.stranded(time)
+        unforced[:, block] = paths.unforced
 
     size = problem.block_size(len(problem.motion.frame.knots(periods)))
     in_threads("Following particles", follow, [slice(i, i + size) for i in range(0, count, size)])
@@ -240,7 +238,7 @@ def weigh(
         times,
         lat,
         lon,
-        strands,
+        stranded,
         unforced,
         until,
     )

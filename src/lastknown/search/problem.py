@@ -10,7 +10,7 @@ import numpy as np
 
 from lastknown.arrays import Floats, Ints
 from lastknown.belief.importance import ImportanceDensity
-from lastknown.belief.random import even_normals, normals, particle_keys, to_uniform
+from lastknown.belief.random import even_normals, normals, particle_keys
 from lastknown.belief.weights import log_total
 from lastknown.earth.geodesy import degree_lengths, unwrap
 from lastknown.earth.times import Period
@@ -23,7 +23,7 @@ from lastknown.search.histories import Histories, Paths
 from lastknown.search.motion.aims import Aim
 from lastknown.search.motion.drift import Drift
 from lastknown.search.motion.motion import Motion
-from lastknown.search.motion.objects import LostObject
+from lastknown.search.motion.objects import SUNKEN, LostObject
 from lastknown.search.motion.water import Water
 from lastknown.search.scenarios.scenario import Change, Passage, Scenario, preview
 
@@ -89,7 +89,9 @@ class Problem:
 
     def guided(self) -> "Problem":
         """With a drift that aims at every clue that can be aimed at."""
-        if not isinstance(self.motion, Drift):
+        # The guides take it to drift all the while, which what lies on the bottom for days does
+        # not.
+        if not isinstance(self.motion, Drift) or SUNKEN in self.objects:
             return self
         aims = [
             Aim(k, like.position, like.period.start, max(like.error[:2]))
@@ -226,7 +228,7 @@ class Problem:
             particle_keys(seed, first, total),
             self._first_story_row,
         )
-        rows = max(each.story.dimensions + bool(each.change) for each in self.scenarios)
+        rows = max(each.story.dimensions + len(each.changes) for each in self.scenarios)
         draws = normals(keys, 0, own + rows)
         draws[own : own + 2] = even_normals(seed, first, total)
         log_prior = _propose(draws, sources, counts)
@@ -240,14 +242,15 @@ class Problem:
         if passage and np.isfinite(frame.step):  # a search of the seabed meets nothing under way
             appears = np.clip(passage.sets_out - frame.epoch, 0, begins)
         finds = len(self.water.debris) if self.water else 0
+        most_changes = max(len(each.changes) for each in self.scenarios)
+        later_objects, delays = _changes(thing, scenario.changes, draws, most_changes)
         return Histories(
             key=keys,
             scenario=np.full(total, index, np.int16),
             object=np.full(total, thing, np.int16),
-            later_object=np.full(
-                total, scenario.change.into if scenario.change else thing, np.int16
-            ),
-            changes=begins + _delays(scenario.change, draws[-1]),
+            later_objects=later_objects,
+            changes=begins + delays,
+            is_sunk=np.array([each is SUNKEN for each in self.objects])[later_objects],
             doubts=answers,
             x=(unwrap(lon, frame.lon) - frame.lon).astype(np.float32),
             y=(lat - frame.lat).astype(np.float32),
@@ -285,9 +288,13 @@ def _evenly(first: int, count: int, row: int, keys: Ints) -> Floats:
     return shares
 
 
-def _delays(change: Change | None, draws: Floats) -> Floats:
-    if not change or not change.chance:
-        return np.full(len(draws), np.inf, np.float32)
-    share = to_uniform(draws) / change.chance
-    delays = change.after.start + change.after.duration * share
-    return np.where(share < 1, delays, np.inf).astype(np.float32)
+def _changes(
+    thing: int, changes: Sequence[Change], draws: Floats, rows: int
+) -> tuple[Ints, Floats]:
+    """(row, history): what each becomes, and how long after its start. They use the last draws."""
+    objects, delays = [thing], np.full((rows, draws.shape[1]), np.inf, np.float32)
+    for row, change in enumerate(changes):
+        objects.append(objects[-2] if change.into is None else change.into)
+        delays[row] = change.delays(draws[-1 - row])
+    later = np.pad(np.array(objects, np.int16), (0, rows - len(changes)), "edge")[1:]
+    return np.repeat(later[:, None], draws.shape[1], axis=1), delays.cumsum(axis=0)

@@ -46,7 +46,14 @@ class Snapshot:
 
     @cached_property
     def stranded(self) -> Bools:
-        return self.posterior.stranded(self.time)
+        """What has sunk beside a bank is on the bottom, and not ashore."""
+        stranded: Bools = self.posterior.stranded[0] & ~self.on_bottom
+        return stranded
+
+    @cached_property
+    def on_bottom(self) -> Bools:
+        epoch = self.posterior.problem.motion.frame.epoch
+        return self.posterior.histories.on_bottom(self.time - epoch)
 
     @property
     def stranded_share(self) -> float:

@@ -169,9 +169,8 @@ class _Run:
             for own, target in zip(log_fits, stage.targets, strict=True):
                 if (still := np.isnan(own)).any():  # it will be where it is, or still under way
                     state, knots = particles[:, still], np.array([stage.first_step])
-                    paths = self.drift.as_paths(
-                        histories[still], knots, state[[rows.X]], state[[rows.Y]], state
-                    )
+                    record = state[[rows.X, rows.Y, rows.STRANDS], None]
+                    paths = self.drift.basin.as_paths(histories[still], knots, record, state)
                     own[still] = self._stand_in(target).log_fit(self.problem.with_passage(paths))
             return log_fits
 
@@ -209,12 +208,9 @@ class _Run:
             no_ratios = np.zeros((len(stage.targets), len(histories)), np.float32)
             guides = guides._replace(aim=aim[block].astype(np.float32), log_ratios=no_ratios)
             stretch = Stretch(stage.first_step, knots, self.horizon, keys[block], company, guides)
-            particles, x, y, log_ratios = self.drift.basin.advance(
-                cloud.particles[:, block], stretch
-            )
-            paths = self.problem.with_passage(
-                self.drift.as_paths(histories, knots, x, y, particles)
-            )
+            basin = self.drift.basin
+            particles, record, log_ratios = basin.advance(cloud.particles[:, block], stretch)
+            paths = self.problem.with_passage(basin.as_paths(histories, knots, record, particles))
             terms = np.zeros(len(histories))
             for target in stage.met:
                 clue = self._stand_in(target)

@@ -114,7 +114,7 @@ def _cleared(value: Any) -> float:
 @EVIDENCE.kind(
     "contact",
     "Sonar contact",
-    (Domain.SEABED,),
+    WATER,
     example={"contact": "40 00N 039 59W", "sigma": "0.5 NM", "credibility": "30%", "time": LATER},
 )
 class ContactEntry(PlacedClueEntry):

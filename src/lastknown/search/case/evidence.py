@@ -20,6 +20,7 @@ from lastknown.search.case.keys import (
     SQUARE,
     key,
 )
+from lastknown.search.case.sensors import WHICH_LEVEL, Looks
 from lastknown.search.case.setting import Setting
 from lastknown.search.case.track_files import WithTrackFile, wild_words
 from lastknown.search.case.values import (
@@ -179,18 +180,24 @@ class SweptEntry(SearchEntry):
 )
 class AreaSearchEntry(SweptEntry):
     area: Area = key("Corners", "Corners in order, or a file of polygons.")
+    looks: Looks | None = key(
+        "Looks at", "After a drowning: where it searched. Then it must be given.", None
+    )
 
     def evidence(self, setting: Setting) -> tuple[SearchedArea, str]:
-        name = self.name or self.asset or "Area"
-        search = SearchedArea(
-            name, self.area, self.pod, self.time, setting.doubts_called(self.doubt)
-        )
+        if setting.may_sink and not self.looks:
+            raise InputError(WHICH_LEVEL)
+        name, doubts = self.name or self.asset or "Area", setting.doubts_called(self.doubt)
+        of_bottom = setting.may_sink and self.looks == "bottom"
+        search = SearchedArea(name, self.area, self.pod, self.time, doubts, of_bottom)
         centre = Position(self.area.centroid.y, self.area.centroid.x)
-        return search, f"area round {centre} searched with POD {self.pod:.0%}, {self.time}"
+        what = self.looks if setting.may_sink else "area"
+        return search, f"{what} round {centre} searched with POD {self.pod:.0%}, {self.time}"
 
     def repeats(self, other: Self) -> bool:
         differs = self.area.symmetric_difference(other.area).area / self.area.area
-        return self.at_the_time_of(other) and bool(differs < SAME_GROUND)
+        is_alike = self.looks == other.looks and self.at_the_time_of(other)
+        return is_alike and bool(differs < SAME_GROUND)
 
 
 @EVIDENCE.kind(

@@ -72,12 +72,13 @@ class Instrument(Tabled):
         return {0.0: self.pod, 0.8 * reach: self.pod, 1.2 * reach: 0.0}
 
 
-@SENSORS.kind("side_scan", "Side-scan sonar", (Domain.SEABED,), example={"side_scan": "200 m"})
+@SENSORS.kind("side_scan", "Side-scan sonar", WATER, example={"side_scan": "200 m"})
 class SideScan(Instrument):
     side_scan: Length = key("Range to each side", "The slant range to each side.")
     blind: LengthOrZero | None = key(
         "Blind", "The unseen strip to each side; a tenth of the range unless stated.", None
     )
+    usually_looks = "bottom"
 
     def table(self) -> tuple[str, dict[float, float]]:
         reach = self.over_the_ground(self.side_scan)
@@ -110,6 +111,18 @@ class Camera(Instrument):
 
     def table(self) -> tuple[str, dict[float, float]]:
         return "camera", {0.0: self.pod, self.camera / 2: self.pod}
+
+
+@SENSORS.kind("divers", "Divers", WATER, example={"divers": "2 m"})
+class Divers(Tabled):
+    divers: Length = key("Reach", "How far to each side a diver sees or feels.")
+    pod: Probability = key(
+        "Probability of detection", "The chance of a find on one pass within that reach.", 0.8
+    )
+    usually_looks = "bottom"
+
+    def table(self) -> tuple[str, dict[float, float]]:
+        return "divers", {0.0: self.pod, self.divers: self.pod}
 
 
 AnySensor = Annotated[SensorEntry, one_of(SENSORS), Spelling(family=SENSORS)]

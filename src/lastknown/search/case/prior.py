@@ -3,14 +3,15 @@
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
+
 from lastknown.belief.consensus import consensus
 from lastknown.earth.coast import Shore
-from lastknown.earth.times import Period
 from lastknown.errors import InputError
 from lastknown.search.case.parsed import ParsedCase
 from lastknown.search.case.scenarios import ElsewhereEntry, Ground, ScenarioEntry
 from lastknown.search.case.terrain import segments_of
-from lastknown.search.motion.objects import LostObject
+from lastknown.search.motion.objects import SUNKEN, LostObject
 from lastknown.search.planning.segments.assignments import Segment
 from lastknown.search.scenarios.afloat import UnderWater, afloat
 from lastknown.search.scenarios.scenario import Change, Scenario
@@ -52,6 +53,7 @@ class CasePrior:
     def objects(self) -> list[LostObject]:
         things = [thing for entry in self.stories.values() for thing in self._mix(entry)]
         things += [entry.becomes.object for entry in self.stories.values() if entry.becomes]
+        things += [SUNKEN] * any(entry.drowning for entry in self.stories.values())
         if any(thing.walks for thing in things) and any(thing.moves for thing in things):
             raise InputError(
                 f"{self.document.name}: a person on land and a drifting object need a case each"
@@ -91,19 +93,28 @@ class CasePrior:
                 shares = {self.objects.index(thing): part for thing, part in mix.items()}
                 chance, story = chances[name] * (1 - share), entry.story(ground)
                 sinking = story.under_water if isinstance(story, Sequel) and story.sinks else None
-                scenario = Scenario(name, chance, story, shares, self._change(entry), sinking)
+                scenario = Scenario(name, chance, story, shares, self._changes(entry), sinking)
                 scenario = afloat(scenario, shore) if shore else scenario
                 if shore and not any(thing.moves for thing in mix):
                     scenario = replace(scenario, story=UnderWater(scenario.story, shore))
                 scenarios.append(scenario)
         return scenarios
 
-    def _change(self, entry: ScenarioEntry) -> Change | None:
-        if not (change := entry.becomes):
-            return None
-        if change.after.sigma:
-            raise InputError("give `after` as one duration, or as {from: ..., to: ...}")
-        return Change(self.objects.index(change.object), change.chance, Period(*change.after[:2]))
+    def _changes(self, entry: ScenarioEntry) -> list[Change]:
+        changes, things = [], list(self._mix(entry))
+        if change := entry.becomes:
+            if change.after.sigma:
+                raise InputError("give `after` as one duration, or as {from: ..., to: ...}")
+            into, things = self.objects.index(change.object), [change.object]
+            changes.append(Change(into, change.chance, np.array(change.after[:2])))
+        if entry.drowning:
+            if other := next((each for each in things if not each.is_person_afloat), None):
+                raise InputError(
+                    f"`drowning` is for a person in the water, and this is {other.name}. Give the "
+                    "scenario such an `object`, or say that it `becomes` one."
+                )
+            changes += entry.drowning.changes(self.objects.index(SUNKEN))
+        return changes
 
 
 def _chances(entries: dict[str, ScenarioEntry]) -> dict[str, float]:

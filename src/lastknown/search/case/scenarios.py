@@ -11,7 +11,7 @@ from pydantic import Field
 
 from lastknown.earth.coast import Shore
 from lastknown.earth.geodesy import Plane
-from lastknown.earth.units import format_bearing, format_length
+from lastknown.earth.units import DAY, MINUTE, format_bearing, format_length
 from lastknown.errors import InputError
 from lastknown.formats.validation import Entry
 from lastknown.search.case.keys import (
@@ -31,6 +31,8 @@ from lastknown.search.case.values import (
     Place,
     Probability,
     RoughDuration,
+    RoughLength,
+    RoughTemperature,
     Text,
     Weight,
     When,
@@ -40,10 +42,12 @@ from lastknown.search.case.values import (
 from lastknown.search.domain import EVERYWHERE
 from lastknown.search.motion.objects import LostObject
 from lastknown.search.planning.segments.assignments import Segment
+from lastknown.search.scenarios.drowning import rising, sinking
 from lastknown.search.scenarios.fix import Ellipse, Fix
 from lastknown.search.scenarios.region import Region
-from lastknown.search.scenarios.scenario import Story
+from lastknown.search.scenarios.scenario import Change, Story
 from lastknown.search.scenarios.sequel import Sequel
+from lastknown.search.scenarios.uncertain import Uncertain
 from lastknown.search.scenarios.underway import Hazard, WithHazards
 
 
@@ -72,6 +76,33 @@ class ChangeEntry(Entry):
     chance: Probability = key("Chance", "The chance that it happens.", 1.0)
 
 
+class DrowningEntry(Entry):
+    water_temperature: RoughTemperature = key(
+        "Water temperature", "Near the bottom. It sets the days until a body rises."
+    )
+    depth: RoughLength = key("Depth", "Of the water. From deep water a body seldom rises.")
+    after: RoughDuration = key(
+        "Sinks after",
+        "From the start, or from what it `becomes`; within 15 minutes unless stated.",
+        Uncertain(0.0, 15 * MINUTE),
+    )
+    chance: Probability = key("Chance", "That the person sinks, and does not stay afloat.", 0.9)
+
+    def changes(self, bottom: int) -> list[Change]:
+        return [
+            sinking(bottom, self.chance, self.after, self.depth),
+            rising(self.water_temperature, self.depth),
+        ]
+
+    def reading(self) -> str:
+        rise = rising(self.water_temperature, self.depth)
+        early, late = np.quantile(rise.quantiles, [0.05, 0.95]) / DAY
+        return (
+            f"sinks ({self.chance:.0%}), and of those {rise.chance:.0%} rise, mostly after "
+            f"{early:.{int(early < 3)}f} to {late:.0f} days"
+        )
+
+
 class Told(Entry):
     name: Text = key("Name", "What to call it.", "")
 
@@ -97,6 +128,9 @@ class ScenarioEntry(Told, Zoned):
         "Object", "A name from `lastknown objects`, exact leeway or a weighted mix.", None
     )
     becomes: ChangeEntry | None = key("Becomes", "A change of object.", None)
+    drowning: DrowningEntry | None = key(
+        "Drowning", "The person may sink, lie on the bottom, and rise days later.", None
+    )
     still_moving: Probability = key("Still moving", "The share who never stop walking.", 0.0)
     hazards: list[HazardEntry] = key("Hazards", "Areas where trouble is likelier to begin.", [])
     then: list[AnyMove] = key("Then", "What happened after the fix.", [], max_length=8)
@@ -120,6 +154,7 @@ class ScenarioEntry(Told, Zoned):
             [f"{len(self.hazards)} hazard{'s' * (len(self.hazards) > 1)}"] if self.hazards else []
         )
         words += [f"may become {self.becomes.object.name}"] if self.becomes else []
+        words += [self.drowning.reading()] if self.drowning else []
         return ", ".join(
             words + ([f"{self.still_moving:.0%} still moving"] if self.still_moving else [])
         )

@@ -1,6 +1,7 @@
 """The `sensor` key: a stated sweep width, or lookouts whose width comes from the tables."""
 
 from abc import abstractmethod
+from dataclasses import replace
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
@@ -39,11 +40,14 @@ from lastknown.search.detection.curves import CURVES
 from lastknown.search.detection.sensor import Effectiveness, Sensor, Weather, line_abreast
 from lastknown.search.detection.visual import PLATFORMS, Lookout
 from lastknown.search.domain import EVERYWHERE, Domain
-from lastknown.search.motion.objects import STATIONARY, WRECK, LostObject, find_object
+from lastknown.search.motion.objects import STATIONARY, SUNKEN, WRECK, LostObject, find_object
 
 MOST_UNMAPPED = 0.1
 FARTHEST_DRIFT = 500_000.0  # metres; a raster of effectiveness is read no farther from the start
 WIND_STEP = 15 * MINUTE
+WHICH_LEVEL = "the person may have sunk, so say whether this `looks` at the surface or the bottom"
+
+Looks = Annotated[str, choice("surface", "bottom")]
 
 
 class _ByPlace(Entry):
@@ -115,6 +119,12 @@ class SensorEntry(Entry):
     layback: LengthOrZero = key("Layback", "How far astern the sensor is towed.", 0.0)
     searchers: Annotated[int, whole(1, 200)] = key("Searchers", "How many search abreast.", 1)
     spacing: Length | None = key("Spacing", "Between searchers abreast.", None)
+    looks: Looks | None = key(
+        "Looks at",
+        "After a drowning: where it can find a person. Lookouts, sonar and divers need not say.",
+        None,
+    )
+    usually_looks: ClassVar[str | None] = None
     surveys: ClassVar[bool] = False  # it maps the seabed in long lines
 
     @abstractmethod
@@ -126,6 +136,29 @@ class SensorEntry(Entry):
     def sensor(
         self, setting: Setting, place: Position, period: Period | None, speed: float
     ) -> Sensor:
+        """A person on the bottom is found by other means than one afloat, and never by both."""
+        if not setting.may_sink:
+            return self._whole(setting, place, period, speed)
+        if not (looks := self.looks or self.usually_looks):
+            raise InputError(WHICH_LEVEL)
+        afloat = replace(setting, objects=setting.objects[:-1])
+        sensor = self._whole(afloat, place, period, speed)
+        widths = np.r_[sensor.sweep_widths, sensor.sweep_widths.max()]
+        is_sunk = np.array([thing is SUNKEN for thing in setting.objects])
+        weather = sensor.weather and Weather(
+            sensor.weather.times, np.pad(sensor.weather.factors, ((0, 0), (0, 1)), "edge")
+        )
+        return replace(
+            sensor,
+            sweep_widths=widths * (is_sunk == (looks == "bottom")),
+            description=f"{sensor.description}; searches the {looks}",
+            weather=weather,
+        )
+
+    def _whole(
+        self, setting: Setting, place: Position, period: Period | None, speed: float
+    ) -> Sensor:
+        """With all its searchers, its doubts and its effectiveness."""
         alone = self.alone(setting, place, period, speed)
         curve, widths, how = alone.curve, alone.sweep_widths.tolist(), alone.description
         weather = alone.weather if self.searchers == 1 else None
@@ -215,6 +248,7 @@ class VisualSensor(SensorEntry):
         "Whether a person in the water has a lifejacket; by the object unless stated.",
         None,
     )
+    usually_looks = "surface"
     looks_like: Text | None = key(
         "Looks like", "A row of the visual tables, such as raft 4 person.", None
     )

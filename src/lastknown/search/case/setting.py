@@ -12,7 +12,7 @@ from lastknown.forcing.field import Forcing
 from lastknown.search.detection.sensor import Effectiveness
 from lastknown.search.domain import Domain
 from lastknown.search.doubts import Doubt
-from lastknown.search.motion.objects import LostObject
+from lastknown.search.motion.objects import SUNKEN, LostObject
 from lastknown.search.planning.segments.assignments import Segment
 
 
@@ -34,6 +34,10 @@ class Setting:
     @property
     def walks(self) -> bool:
         return any(thing.walks for thing in self.objects)
+
+    @property
+    def may_sink(self) -> bool:
+        return SUNKEN in self.objects
 
     def doubts_called(self, names: list[str]) -> tuple[Doubt, ...]:
         known = {doubt.name: doubt for doubt in self.doubts}

@@ -302,6 +302,9 @@ RoughPace = Annotated[RoughSpeed, AfterValidator(_above_zero)]
 RoughDuration = Annotated[
     Uncertain, roughly(reader_of("duration", 3650 * units.DAY, zero=True)), spellings.DURATION
 ]
+RoughTemperature = Annotated[
+    Uncertain, roughly(units.parse_water_temperature), Spelling("12 C or 54 F")
+]
 RoughNumber = Annotated[Uncertain, roughly(read_weight)]
 RoughAngle = Annotated[Uncertain, roughly(read_angle)]
 RoughBearing = Annotated[Uncertain, roughly(units.parse_bearing, read_angle), spellings.BEARING]

@@ -131,13 +131,11 @@ def _apart(fixes: Floats, metres: Floats, a: int, b: int) -> tuple[float, float,
 
 def hazard(chords: Chords, sensor: Sensor, paths: Paths) -> Floats:
     """An object that becomes another is sought as the first until then, and as the second after."""
-    histories = paths.histories
-    total = _hazard_as(
-        histories.object, histories.appears, histories.changes, chords, sensor, paths
-    )
-    if (histories.changes < chords.fixes[:, 2].max()).any():
-        never = np.full_like(histories.changes, np.inf)
-        total += _hazard_as(histories.later_object, histories.changes, never, chords, sensor, paths)
+    total = np.zeros(len(paths.histories), np.float32)
+    first, last = chords.fixes[:, 2].min(), chords.fixes[:, 2].max()
+    for objects, begins, ends in paths.histories.phases():
+        if ((begins <= last) & (ends >= first) & (sensor.sweep_widths[objects] > 0)).any():
+            total += _hazard_as(objects, begins, ends, chords, sensor, paths)
     return total
 
 

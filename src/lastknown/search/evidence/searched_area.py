@@ -23,6 +23,7 @@ class SearchedArea:
     pod: float
     period: Period
     doubts: tuple[Doubt, ...] = ()
+    of_bottom: bool = False  # it finds a person who has sunk, and not one who is afloat
 
     def from_time(self, time: float) -> "SearchedArea | None":
         start, end = self.period
@@ -44,6 +45,7 @@ class SearchedArea:
             lat, lon = paths.at(frame.epoch + (early + late) / 2)
             lon = unwrap(lon, (west + east) / 2)
             near = np.flatnonzero((lat >= south) & (lat <= north) & (lon >= west) & (lon <= east))
+            near = near[paths.histories.on_bottom((early + late) / 2)[near] == self.of_bottom]
             inside = near[shapely.contains_xy(area, lon[near], lat[near])]
             waited = np.float32(late) - paths.histories.appears[inside]
             exposed[inside] += (

@@ -68,7 +68,11 @@ class Glimpse(Clue):
         return self.log_fit_at(*paths.at((early + late) / 2))
 
     def _can_be_seen(self, paths: Paths, time: float) -> np.ndarray:
+        """Of a person who may have drowned, only a sonar contact is of the bottom."""
+        may_sink = paths.histories.is_sunk.any(axis=0)
+        on_bottom = paths.histories.on_bottom(time - paths.frame.epoch)
         adrift = paths.begun(time) & (self.state != "under-way")
+        adrift &= ~may_sink | (on_bottom == self.is_contact)
         return adrift if self.state == "adrift" else adrift | paths.under_way(time)
 
     def _standing_in(self, position: Position, sigma: float) -> "Sighting":

@@ -8,7 +8,7 @@ import numpy as np
 
 from lastknown.arrays import Floats, Ints
 from lastknown.belief.random import random_bits, step_normals, uniform
-from lastknown.earth.coast import Coast, landfall
+from lastknown.earth.coast import clearance, landfall
 from lastknown.earth.geodesy import degrees_per_metre
 from lastknown.forcing.field import sample
 from lastknown.jit import borrowing_kernel, helper
@@ -27,7 +27,6 @@ from lastknown.search.motion.state import (
     DOWN_OFFSET,
     DOWN_SLOPE,
     EAST,
-    ENDS,
     ERROR_SCALE,
     FAST_ERROR,
     FULL_OFFSET_WIND,
@@ -54,6 +53,8 @@ from lastknown.search.motion.state import (
     PARTNER_Y,
     RATE_X,
     RATE_Y,
+    RESTS,
+    RESUMES,
     ROWS,
     SLOW_ERROR,
     SOUTH,
@@ -72,10 +73,11 @@ from lastknown.search.motion.state import (
     copy,
     error_size,
 )
+from lastknown.search.motion.stranding import DOUBTED_ERRORS, Push, meet_shore
 from lastknown.vector_math import HALF, ONE, ZERO, clip, f32
 
 # Random counters: three to a step, above those that draw a history.
-FIRST_COUNTER, FOR_CURRENT, FOR_WIND, FOR_JIBES = 1 << 16, 0, 1, 2
+FIRST_COUNTER, FOR_CURRENT, FOR_WIND, FOR_EVENTS = 1 << 16, 0, 1, 2
 
 
 @borrowing_kernel
@@ -88,12 +90,12 @@ def advect(
     particles: Floats,
     company: Floats,
     guides: Guides | None,
-    x: Floats,
-    y: Floats,
+    record: Floats,
     room: Floats,
 ) -> None:
-    """Move `particles` (KEPT, particle) from `first_step` to the last knot, and fill `x` and `y`
-    (knot, particle). `company` is (step, PARTNER_ROWS, particle), and may end early."""
+    """Move `particles` (KEPT, particle) from `first_step` to the last knot, and fill `record`
+    (X, Y or STRANDS; knot; particle). `company` is (step, PARTNER_ROWS, particle), and may end
+    early."""
     state, found = room[:ROWS], room[ROWS:]
     origin = frame.lat, frame.lon
     for first in range(0, len(keys), TILE):
@@ -104,8 +106,9 @@ def advect(
             copy(guides.aim[first:], state[AIM], n)
         for step in range(first_step, knots[-1] + 1):
             if step == knots[kept]:
-                copy(state[X], x[kept, first:], n)
-                copy(state[Y], y[kept, first:], n)
+                copy(state[X], record[0, kept, first:], n)
+                copy(state[Y], record[1, kept, first:], n)
+                copy(state[STRANDS], record[2, kept, first:], n)
                 kept += 1
             if kept == len(knots):
                 break
@@ -113,6 +116,7 @@ def advect(
             middle = frame.epoch + (step + 0.5) * frame.step
             counter = FIRST_COUNTER + 3 * step
             k = step - first_step
+            _jibe_or_refloat(state, key, counter + FOR_EVENTS, frame.step, f32(sea.refloating))
             _look_ahead(state, n, now, f32(frame.step))
             sample(sea.current, middle, origin, state[MID_Y, :n], state[MID_X, :n], found)
             _accept(state, n, found, CURRENT, NO_CURRENT, now)
@@ -120,7 +124,6 @@ def advect(
             _accept(state, n, found, WIND, NO_WIND, now)
             if next_change < now + frame.step / 2:
                 next_change = _change(state, n, now + f32(frame.step / 2))
-            _jibe(state, key, counter + FOR_JIBES, frame.step)
             _draw(state, key, CURRENT_NOISE, sea.current_error, counter + FOR_CURRENT)
             _draw(state, key, WIND_NOISE, sea.wind_error, counter + FOR_WIND)
             if k < len(company):
@@ -138,7 +141,7 @@ def advect(
                     spend_partner(state, n, first, guides, k)
             _wander(state, n, sea.current_error, sea.wind_error)
             _move(state, n, f32(frame.lat), sea.current_error, sea.wind_error)
-            _strand(state, n, sea.coast, frame, now)
+            _keep_off_land(state, key, counter + FOR_EVENTS, sea, frame, now)
         for row in range(KEPT):
             copy(state[row], particles[row, first:], n)
 
@@ -160,8 +163,9 @@ def _look_ahead(state: Floats, n: int, now: float, step: float) -> None:
     """
     s = state.reshape(-1)
     for i in range(n):
-        until = min(now + step, s[ENDS * TILE + i], s[STRANDS * TILE + i])
-        span = max(until - max(now, s[BEGINS * TILE + i]), ZERO)
+        since, until = max(now, s[BEGINS * TILE + i]), min(now + step, s[STRANDS * TILE + i])
+        span = max(min(until, s[RESTS * TILE + i]) - since, ZERO)
+        span += max(until - max(since, s[RESUMES * TILE + i]), ZERO)
         s[SPAN * TILE + i] = span
         s[MID_X * TILE + i] = s[X * TILE + i] + HALF * span * s[RATE_X * TILE + i]
         s[MID_Y * TILE + i] = s[Y * TILE + i] + HALF * span * s[RATE_Y * TILE + i]
@@ -242,11 +246,15 @@ def _change(state: Floats, n: int, now: float) -> float:
 
 
 @helper
-def _jibe(state: Floats, key: Ints, counter: int, step: float) -> None:
-    s, chance = state.reshape(-1), f32(1 - (1 - JIBES_PER_HOUR) ** (step / 3600))
+def _jibe_or_refloat(
+    state: Floats, key: Ints, counter: int, step: float, refloating: float
+) -> None:
+    """One draw serves both, by its two tails."""
+    s, jibing = state.reshape(-1), f32(1 - (1 - JIBES_PER_HOUR) ** (step / 3600))
     for i in range(len(key)):
-        jibes = ONE if uniform(random_bits(key[i], counter)) < chance else ZERO
-        s[JIBED * TILE + i] = abs(s[JIBED * TILE + i] - jibes)
+        draw = uniform(random_bits(key[i], counter))
+        s[JIBED * TILE + i] = abs(s[JIBED * TILE + i] - (ONE if draw < jibing else ZERO))
+        s[STRANDS * TILE + i] = f32(np.inf) if ONE - draw < refloating else s[STRANDS * TILE + i]
 
 
 @helper
@@ -262,14 +270,21 @@ def _leeway(s: Floats, i: int, wind_sigma: float) -> tuple[float, float]:
 
 
 @helper
+def _error_size(s: Floats, i: int, current: Noise) -> float:
+    speed_squared = s[CURRENT * TILE + i] ** 2 + s[(CURRENT + 1) * TILE + i] ** 2
+    wind_squared = s[WIND * TILE + i] ** 2 + s[(WIND + 1) * TILE + i] ** 2
+    size = error_size(current, speed_squared, s[MEAN_SLOPE * TILE + i] ** 2 * wind_squared)
+    scaled: float = size * s[ERROR_SCALE * TILE + i]
+    return scaled
+
+
+@helper
 def _move(state: Floats, n: int, origin_lat: float, current: Noise, wind: Noise) -> None:
     s = state.reshape(-1)
     for i in range(n):
         blown_u, blown_v = _leeway(s, i, f32(wind.sigma))
         u, v = s[CURRENT * TILE + i], s[(CURRENT + 1) * TILE + i]
-        wind_squared = s[WIND * TILE + i] ** 2 + s[(WIND + 1) * TILE + i] ** 2
-        size = error_size(current, u * u + v * v, s[MEAN_SLOPE * TILE + i] ** 2 * wind_squared)
-        size *= s[ERROR_SCALE * TILE + i]
+        size = _error_size(s, i, current)
         factor = ONE + s[STEADY_ERROR * TILE + i]
         u = factor * u + blown_u + size * (s[FAST_ERROR * TILE + i] + s[SLOW_ERROR * TILE + i])
         v = (
@@ -286,26 +301,34 @@ def _move(state: Floats, n: int, origin_lat: float, current: Noise, wind: Noise)
 
 
 @helper
-def _strand(state: Floats, n: int, coast: Coast, frame: Frame, now: float) -> None:
-    """Take the step, stopping at the shore. A particle looks for the shore only once it has used
-    up the clearance that it had when it last looked."""
-    s, per_lon, per_lat = state.reshape(-1), f32(coast.cells_per_lon), f32(coast.cells_per_lat)
+def _push(s: Floats, i: int, sea: Sea) -> Push:
+    blown_u, blown_v = _leeway(s, i, f32(sea.wind_error.sigma))
+    current = complex(s[CURRENT * TILE + i], s[(CURRENT + 1) * TILE + i])
+    doubt = np.inf if sea.follows_banks else DOUBTED_ERRORS * _error_size(s, i, sea.current_error)
+    return Push(complex(blown_u, blown_v), (1.0 + s[STEADY_ERROR * TILE + i]) * current, doubt)
+
+
+@helper
+def _keep_off_land(
+    state: Floats, key: Ints, counter: int, sea: Sea, frame: Frame, now: float
+) -> None:
+    """Take the step, as far as the shore lets it. A particle looks for the shore only once it has
+    used up the clearance that it had when it last looked."""
+    s, n, coast, origin = state.reshape(-1), len(key), sea.coast, complex(frame.lon, frame.lat)
+    per_lon, per_lat = f32(coast.cells_per_lon), f32(coast.cells_per_lat)
     for i in range(n):
         across = abs(s[NEXT_X * TILE + i] - s[X * TILE + i]) * per_lon
         up = abs(s[NEXT_Y * TILE + i] - s[Y * TILE + i]) * per_lat
         s[CLEARANCE * TILE + i] -= max(across, up)
     for i in range(n):
         if s[CLEARANCE * TILE + i] < 0:
-            x, y = s[X * TILE + i], s[Y * TILE + i]
-            to_x, to_y = s[NEXT_X * TILE + i], s[NEXT_Y * TILE + i]
-            share, clearance = landfall(
-                coast, frame.lat + y, frame.lon + x, frame.lat + to_y, frame.lon + to_x
-            )
-            s[CLEARANCE * TILE + i] = max(clearance, 0)
-            if share <= 1:
-                s[NEXT_X * TILE + i] = x + share * (to_x - x)
-                s[NEXT_Y * TILE + i] = y + share * (to_y - y)
-                s[STRANDS * TILE + i] = max(now, s[BEGINS * TILE + i]) + share * s[SPAN * TILE + i]
+            start = origin + complex(s[X * TILE + i], s[Y * TILE + i])
+            end = origin + complex(s[NEXT_X * TILE + i], s[NEXT_Y * TILE + i])
+            s[CLEARANCE * TILE + i] = max(clearance(coast, end), 0)
+            if landfall(coast, start, end)[0] <= 1:
+                luck = random_bits(key[i], counter)
+                meet_shore(state, i, coast, frame, _push(s, i, sea), luck, now)
+                s[CLEARANCE * TILE + i] = 0
     for i in range(n):
         x, y = s[NEXT_X * TILE + i], s[NEXT_Y * TILE + i]
         s[X * TILE + i], s[Y * TILE + i] = x, y

@@ -11,10 +11,10 @@ from lastknown.belief.weights import quantiles
 from lastknown.earth.coast import Shore
 from lastknown.earth.geodesy import Window
 from lastknown.earth.times import Period, format_time
-from lastknown.earth.units import DAY, MINUTE, format_chance
+from lastknown.earth.units import DAY, HOUR, MINUTE, format_chance
 from lastknown.errors import InputError
 from lastknown.forcing.field import Field, Forcing, require_times, steady
-from lastknown.search.histories import Frame
+from lastknown.search.histories import Frame, Histories, Paths
 from lastknown.search.motion import state as rows
 from lastknown.search.motion.advection import advect
 from lastknown.search.motion.forcing_error import ForcingError
@@ -27,6 +27,7 @@ HIGHEST_LATITUDE = 89.8
 # of the drift. Less than that keeps its last value, and is reported.
 MATERIAL = (0.2, 0.0), (0.05, 0.25)
 USUAL_SPEED = 1.6  # m/s; sizes the first window
+REFLOAT_HALF_LIFE = 12 * HOUR  # about one tide. It is a judgement.
 _READING = Lock()  # NetCDF files cannot be read from two threads
 
 
@@ -37,6 +38,7 @@ class Environment:
     current_error: ForcingError
     wind_error: ForcingError
     shore: Shore
+    refloat_half_life: float = REFLOAT_HALF_LIFE
 
     @property
     def step(self) -> float:
@@ -57,7 +59,7 @@ class Environment:
 def at_rest(x: Floats, y: Floats, begins: Floats) -> Floats:
     """The state (KEPT, particle) of things with no leeway and no errors, about to drift."""
     particles = np.zeros((rows.KEPT, len(x)), np.float32)
-    particles[rows.ENDS : rows.NO_WIND + 1] = np.inf
+    particles[rows.RESTS : rows.NO_WIND + 1] = np.inf
     particles[[rows.X, rows.WEST, rows.EAST]] = x
     particles[[rows.Y, rows.SOUTH, rows.NORTH]] = y
     particles[rows.BEGINS] = begins
@@ -92,8 +94,9 @@ class Basin:
     _lock: Lock = field(default_factory=Lock, init=False)
 
     def advance(self, particles: Floats, stretch: Stretch, widening: int = 1) -> list[Floats]:
-        """The state at the end of the stretch, x and y at its knots, and the guides' log ratios.
-        Any particles that leave the window are followed again, in a wider one."""
+        """The state at the end of the stretch; x, y and the time of stranding at its knots; and the
+        guides' log ratios. Any particles that leave the window are followed again, in a wider
+        one."""
         margin = widening * (5000 + USUAL_SPEED * stretch.horizon * self.frame.step)
         window = self.start_window.padded(margin)
         sea = self._sea(window, stretch.horizon)
@@ -103,7 +106,7 @@ class Basin:
         after = particles.copy(order="C")
         table, aim, expected, log_ratios = stretch.guides
         guides = Guides(table, aim, expected.copy(), log_ratios.copy())
-        x, y = np.empty((2, len(stretch.knots), particles.shape[1]), np.float32)
+        record = np.empty((3, len(stretch.knots), particles.shape[1]), np.float32)
         room = np.empty((rows.ROWS + 5, rows.TILE), np.float32)
         timing = stretch.first_step, stretch.knots
         advect(
@@ -114,16 +117,23 @@ class Basin:
             after,
             stretch.company,
             guides if len(table) else None,
-            x,
-            y,
+            record,
             room,
         )
-        results = [after, x, y, guides.log_ratios]
+        results = [after, record, guides.log_ratios]
         if (left := self._left(window, after)).any():
             again = self.advance(particles[:, left], stretch.of(left), 2 * widening)
             for result, part in zip(results, again, strict=True):
-                result[:, left] = part
+                result[..., left] = part
         return results
+
+    def as_paths(
+        self, histories: Histories, knots: Ints, record: Floats, particles: Floats
+    ) -> Paths:
+        """From what `advance` gives."""
+        x, y, strands = record
+        unforced = particles[rows.NO_CURRENT : rows.NO_WIND + 1].copy()
+        return Paths(self.frame, histories, knots, x, y, unforced, strands)
 
     def _left(self, window: Window, particles: Floats) -> Bools:
         origin = np.array([self.frame.lon, self.frame.lat] * 2)[:, None]
@@ -149,6 +159,8 @@ class Basin:
                     environment.current_error.noise(frame.step),
                     environment.wind_error.noise(frame.step),
                     environment.shore.coast(window),
+                    1 - 0.5 ** (frame.step / environment.refloat_half_life),
+                    False,
                 )
             return self._seas[window, last_knot]
 

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import dropwhile, pairwise
 
 import numpy as np
 
-from lastknown.arrays import Bools, Floats, Ints
+from lastknown.arrays import Bools, Floats
 from lastknown.belief.random import bounded, mixed
 from lastknown.earth.times import Period
 from lastknown.search.histories import Frame, Histories, Paths
@@ -56,7 +57,7 @@ class Drift:
         particles = self.particles(histories, partners)
         stages = self.route.stages if len(histories.lineage) else []
         keys = histories.lineage if stages else histories.key[None]
-        x, y = np.empty((2, len(knots), len(histories)), np.float32)
+        record = np.empty((3, len(knots), len(histories)), np.float32)
         onward = Stage(stages[-1].last_knot if stages else 0, horizon, [], [], False)
         for number, stage in enumerate([*stages, onward]):
             last_knot = min(stage.last_knot, horizon)
@@ -73,17 +74,11 @@ class Drift:
                 company,
                 guides,
             )
-            particles, own_x, own_y, _ = self.basin.advance(particles, stretch)
-            x[wanted], y[wanted] = own_x[: len(wanted)], own_y[: len(wanted)]
+            particles, own_record, _ = self.basin.advance(particles, stretch)
+            record[:, wanted] = own_record[:, : len(wanted)]
             if last_knot == horizon:
                 break
-        return self.as_paths(histories, knots, x, y, particles)
-
-    def as_paths(
-        self, histories: Histories, knots: Ints, x: Floats, y: Floats, particles: Floats
-    ) -> Paths:
-        unforced = particles[rows.NO_CURRENT : rows.NO_WIND + 1].copy()
-        return Paths(self.frame, histories, knots, x, y, particles[rows.STRANDS].copy(), unforced)
+        return self.basin.as_paths(histories, knots, record, particles)
 
     def partners(self, histories: Histories) -> Partners:
         if self.water:
@@ -110,22 +105,32 @@ class Drift:
         """The kernel's state at the epoch."""
         particles = at_rest(histories.x, histories.y, histories.begins)
         self._set_errors(particles, histories, partners)
-        particles[rows.CHANGES] = histories.changes
         # Histories of one scenario and object lie in runs.
-        kinds = histories.object, histories.later_object
-        ends = [*np.flatnonzero(np.diff(kinds).any(axis=0)) + 1, len(histories)]
+        phases = np.vstack([histories.object, histories.later_objects])
+        ends = [*np.flatnonzero(np.diff(phases).any(axis=0)) + 1, len(histories)]
         for run in map(slice, [0, *ends], ends):
-            first, later = (self.objects[kind[run.start]] for kind in kinds)
-            particles[rows.DOWN_SLOPE : rows.LATER, run] = self._leeway(first, histories[run])
-            if later is not first:
-                particles[rows.LATER : rows.LATER + rows.LEEWAY_ROWS, run] = self._leeway(
-                    later, histories[run]
-                )
-            if not first.moves:
-                particles[rows.BEGINS, run] = histories.changes[run]
-            if not later.moves:
-                particles[rows.ENDS, run] = histories.changes[run]
+            things = [self.objects[k] for k in phases[:, run.start]]
+            self._set_phases(particles[:, run], things, histories[run])
         return particles
+
+    def _set_phases(
+        self, particles: Floats, things: list[LostObject], histories: Histories
+    ) -> None:
+        """The kernel allows for a late start, one change of leeway and one rest."""
+        phases = list(zip(things, [histories.begins, *histories.changes], strict=True))
+        phases = list(dropwhile(lambda phase: not phase[0].moves, phases))
+        if not phases:
+            particles[rows.BEGINS] = np.inf
+            return
+        first, particles[rows.BEGINS] = phases[0]
+        particles[rows.DOWN_SLOPE : rows.LATER] = self._leeway(first, histories)
+        for (before, _), (thing, since) in pairwise(phases):
+            if thing.moves != before.moves:
+                particles[rows.RESUMES if thing.moves else rows.RESTS] = since
+            elif thing.moves and thing is not before:
+                particles[rows.CHANGES] = since
+                later = slice(rows.LATER, rows.LATER + rows.LEEWAY_ROWS)
+                particles[later] = self._leeway(thing, histories)
 
     def _leeway(self, thing: LostObject, histories: Histories) -> Floats:
         draws = bounded(histories.draws[:3])

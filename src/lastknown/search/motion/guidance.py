@@ -222,7 +222,7 @@ def foresee(
         for row in range(rows.KEPT):
             s[row * TILE] = particles[row, i]
         begins = max(particles[rows.BEGINS, i] / frame.step - first_step, 0.0)
-        stops = min(particles[rows.STRANDS, i], particles[rows.ENDS, i]) / frame.step - first_step
+        stops = min(particles[rows.STRANDS, i], particles[rows.RESTS, i]) / frame.step - first_step
         if begins >= min(guides.table.shape[1], stops):
             continue
         k = int(begins)

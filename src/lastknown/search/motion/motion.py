@@ -38,7 +38,7 @@ class Still:
     def paths(self, histories: Histories, periods: list[Period]) -> Paths:
         never = np.full((2, len(histories)), np.inf, np.float32)
         x, y = histories.x[None], histories.y[None]
-        return Paths(self.frame, histories, np.zeros(1, np.int64), x, y, never[0], never)
+        return Paths(self.frame, histories, np.zeros(1, np.int64), x, y, never)
 
     def audit(self, unforced: Floats, weights: Floats, until: float) -> list[str]:
         return []

@@ -53,6 +53,11 @@ class LostObject:
         return self.key in ("PIW-2", "PIW-3", "PIW-4")
 
     @property
+    def is_person_afloat(self) -> bool:
+        """A drifter, or exact leeway, may stand for one."""
+        return self.moves and (not self.key or self.key.startswith("PIW"))
+
+    @property
     def feels_wind(self) -> bool:
         return any((*self.downwind, *self.right, *self.left))
 
@@ -112,6 +117,8 @@ WRECK = LostObject("wreck", "Does not move, and is under water", moves=False)
 LOST_PERSON = LostObject(
     "lost-person", "On land: walks, then stops", moves=False, walks=True, is_wet=False
 )
+# No case is of this alone: it is what a drowned person is between sinking and rising.
+SUNKEN = LostObject("sunken-person", "A person on the bottom", moves=False)
 DRIFTER = LostObject("drifter", "Follows the water; the wind has no hold on it")
 
 

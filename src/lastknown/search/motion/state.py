@@ -18,17 +18,20 @@ MOST_LEEWAY = 0.15  # m/s; likewise for leeway, which went little higher in the 
 NEAREST = 30.0  # metres; no two things feel quite the same water
 
 # The rows that a particle keeps from one stretch of its drift to the next.
-X, Y, BEGINS, ENDS, CHANGES, STRANDS, NO_CURRENT, NO_WIND, WEST, SOUTH, EAST, NORTH = range(12)
-DOWN_SLOPE, DOWN_OFFSET, CROSS_SLOPE, CROSS_OFFSET, OTHER_SLOPE, OTHER_OFFSET = range(12, 18)
-MEAN_SLOPE = 18  # of its kind, downwind
-LATER, LEEWAY_ROWS = 19, 7  # the same rows again, for the object that it becomes
-ERROR_SCALE, STEADY_ERROR, LIKENESS, JIBED, RATE_X, RATE_Y = range(26, 32)
-CURRENT, WIND, FAST_ERROR, SLOW_ERROR, WIND_ERROR = range(32, 42, 2)  # east, then north
-KEPT = 42
+X, Y, BEGINS = range(3)
+# Times, which are infinite until they are known. It is at rest from RESTS until RESUMES.
+RESTS, RESUMES, CHANGES, STRANDS, NO_CURRENT, NO_WIND = range(3, 9)
+WEST, SOUTH, EAST, NORTH = range(9, 13)
+DOWN_SLOPE, DOWN_OFFSET, CROSS_SLOPE, CROSS_OFFSET, OTHER_SLOPE, OTHER_OFFSET = range(13, 19)
+MEAN_SLOPE = 19  # of its kind, downwind
+LATER, LEEWAY_ROWS = 20, 7  # the same rows again, for the object that it becomes
+ERROR_SCALE, STEADY_ERROR, LIKENESS, JIBED, RATE_X, RATE_Y = range(27, 33)
+CURRENT, WIND, FAST_ERROR, SLOW_ERROR, WIND_ERROR = range(33, 43, 2)  # east, then north
+KEPT = 43
 # The rows that last for one step.
-SPAN, MID_X, MID_Y, NEXT_X, NEXT_Y, CLEARANCE, ALIKE, AIM, LOG_RATIO = range(42, 51)
-CURRENT_NOISE, WIND_NOISE, EXPECTED, PARTNER = range(51, 59, 2)
-ROWS = 61
+SPAN, MID_X, MID_Y, NEXT_X, NEXT_Y, CLEARANCE, ALIKE, AIM, LOG_RATIO = range(43, 52)
+CURRENT_NOISE, WIND_NOISE, EXPECTED, PARTNER = range(52, 60, 2)
+ROWS = 62
 
 # The rows, for each step, of the float that a particle keeps company with.
 PARTNER_X, PARTNER_Y, PARTNER_NOISE, PARTNER_ROWS = 0, 1, 2, 4
@@ -58,6 +61,8 @@ class Sea(NamedTuple):
     current_error: Noise
     wind_error: Noise
     coast: Coast
+    refloating: float  # the chance that what is stranded floats off in a step
+    follows_banks: bool  # the current was worked out from this coast, so it strands nothing
 
 
 @helper

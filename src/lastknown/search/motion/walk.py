@@ -64,7 +64,7 @@ class Walk:
         arrives = (histories.begins + lasts) / frame.step
         _wander(knots, histories.key, arrives, restless / east, restless / north, x, y)
         never = np.full((2, len(histories)), np.inf, np.float32)
-        return Paths(frame, histories, knots, x, y, never[0], never)
+        return Paths(frame, histories, knots, x, y, never)
 
     def audit(self, unforced: Floats, weights: Floats, until: float) -> list[str]:
         return []

@@ -32,6 +32,7 @@ KINDS = {
     "ground-team": Kind("land", ON_FOOT, 1.0, 0.0),
     "dog": Kind("land", DOG, 1.0, 0.0),
     "submersible": Kind("underwater", BOAT, 1.0, 30.0),
+    "divers": Kind("underwater", ON_FOOT, 1.0, 30.0),
 }
 PATTERNS = ("parallel", "creeping-line", "expanding-square", "sector", "track-line", "free")
 

@@ -68,6 +68,7 @@ class BeliefSeries:
             times=[moment],
             lat=whole.lat[row],
             lon=whole.lon[row],
+            stranded=whole.stranded[row],
             until=max(moment, self.latest),
         )
         return Snapshot(posterior, posterior.audit())

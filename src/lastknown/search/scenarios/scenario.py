@@ -1,6 +1,6 @@
 """A story of what happened, with its weight."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from lastknown.arrays import Complexes, Floats
 from lastknown.belief.random import even_normals, normals, particle_keys, to_uniform
-from lastknown.belief.weights import normalise, resample
+from lastknown.belief.weights import normalise, quantiles, resample
 from lastknown.earth.geodesy import unwrap
 from lastknown.earth.times import Period
 
@@ -59,11 +59,24 @@ class Amended:
 
 
 class Change(NamedTuple):
-    """The object may become another, some seconds after the start: a boat capsizes, or anchors."""
+    """The object may become another, some time after the start or after its last change: a boat
+    capsizes or anchors, or a person sinks."""
 
-    into: int
+    into: int | None  # None for what it was before its last change
     chance: float
-    after: Period
+    quantiles: Floats  # of the seconds that it takes, evenly from the least to the most
+
+    @classmethod
+    def of_sample(
+        cls, into: int | None, chance: float, seconds: Floats, weights: Floats
+    ) -> "Change":
+        return cls(into, chance, quantiles(seconds, weights, np.linspace(0.001, 0.999, 500)))
+
+    def delays(self, draws: Floats) -> Floats:
+        """Infinite where it never happens."""
+        share = to_uniform(draws) / max(self.chance, 1e-30)
+        delays = np.interp(share, np.linspace(0, 1, len(self.quantiles)), self.quantiles)
+        return np.where(share < 1, delays, np.inf)
 
 
 @dataclass(frozen=True)
@@ -72,7 +85,7 @@ class Scenario:
     probability: float
     story: Story
     objects: dict[int, float] = field(default_factory=lambda: {0: 1.0})  # index to probability
-    change: Change | None = None
+    changes: Sequence[Change] = ()
     sinking: Callable[[Floats], Complexes] | None = None  # from draws to the way that it sank
     on_land: float = 0.0  # the share that was removed for that reason
     moved: float = 0.0  # metres by which it was shifted to reach the water
