@@ -5,7 +5,12 @@ import json
 from datetime import UTC, datetime
 
 import numpy as np
+import shapely
 from pyproj import Proj
+
+from lastknown.earth.geodesy import Window
+from lastknown.earth.times import Period
+from lastknown.forcing.field import velocity_at
 
 NM, KNOT, HOUR = 1852.0, 1852 / 3600, 3600.0
 T0 = datetime(2026, 3, 1, 6, tzinfo=UTC).timestamp()
@@ -113,3 +118,30 @@ def write_raster(path, values, cell, centre=0j, origin=ORIGIN):
     }
     with rasterio.open(path, "w", "GTiff", columns, rows, 1, dtype="float32", **layout) as out:
         out.write(values.astype("float32"), 1)
+
+
+def write_shape(path, shape, origin=ORIGIN):
+    """A shapely geometry in metres, as GeoJSON."""
+
+    def to_degrees(points):
+        return np.column_stack(lat_lon(points @ [1, 1j], origin)[::-1])
+
+    path.write_text(shapely.to_geojson(shapely.transform(shape.segmentize(200), to_degrees)))
+
+
+def inshore(folder, water, more, thing="drifter", start=0j, sigma="5 m", particles=4000, story=""):
+    """A case in which all is land for 60 km but that water. `more` is the rest of its
+    environment."""
+    write_shape(folder / "land.geojson", shapely.box(-6e4, -6e4, 6e4, 6e4) - water)
+    return (
+        f"particles: {particles}\nobject: {thing}\nenvironment: {{coast: land.geojson, {more}}}\n"
+        f"scenarios: [{{position: {place(start)}, sigma: {sigma}, time: {at(0)}, {story}}}]\n"
+    )
+
+
+def current_at(case, points, hours=0.0):
+    """As the drift reads it, in m/s."""
+    lat, lon = lat_lon(np.atleast_1d(np.array(points, complex)))
+    time = T0 + hours * HOUR
+    field = case.file.environment.current.field(Window.around(lat, lon), Period(time, time))
+    return velocity_at(field, time, lat, lon)

@@ -144,6 +144,11 @@ class Belief:
         """The probability that it is ashore."""
         return self.snapshot.stranded_share
 
+    @property
+    def on_bottom(self) -> float:
+        """The probability that a person who may have drowned is on the bottom."""
+        return self.snapshot.share_of(self.snapshot.on_bottom)
+
     def region(self, share: float) -> shapely.Geometry:
         """The smallest region that holds this share, in longitude and latitude."""
         if not 0 < share < 1:

@@ -22,7 +22,9 @@ def service(monkeypatch):
         monkeypatch.setenv("LASTKNOWN_OPEN_METEO", running.url)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         running.waits = []
-        monkeypatch.setattr(open_meteo, "wait", lambda seconds, _: running.waits.append(seconds))
+        monkeypatch.setattr(
+            "lastknown.forcing.service.wait", lambda seconds, _: running.waits.append(seconds)
+        )
         yield running
 
 

@@ -6,7 +6,7 @@ smoothed over a square that holds a set number of effective points.
 
 import numpy as np
 
-from lastknown.arrays import Floats
+from lastknown.arrays import Bools, Floats
 
 LEVELS = 7  # of smoothing, each twice as wide as the last
 BLOCK = 2 ** (LEVELS - 2)  # a grid's sides must be multiples of this
@@ -25,13 +25,18 @@ def bandwidth_shares(mass: Floats, squares: Floats, neighbours: int) -> Floats:
     return np.diff(finer, axis=0)
 
 
-def smooth(mass: Floats, shares: Floats) -> Floats:
+def smooth(mass: Floats, shares: Floats, is_open: Bools | None = None) -> Floats:
+    """Each cell's mass is spread over the open cells round it, and none is lost to the others."""
     total = np.zeros(mass.shape, np.float32)
     for level, share in enumerate(shares):
         if (own := mass * share).any():
             size = 2 ** max(level - 1, 0)  # a wide Gaussian needs no fine detail to start from
+            if is_open is not None:
+                down, across = (_gaussians(length, size, 0.6 * 2**level) for length in mass.shape)
+                kept = down.T @ is_open.astype(np.float32) @ across
+                own = own / (kept.repeat(size, 0).repeat(size, 1) + 1e-9)
             total += blurred(own, 0.6 * 2**level, size)
-    return total
+    return total if is_open is None else total * is_open
 
 
 def blurred(mass: Floats, sigma: float, size: int) -> Floats:

@@ -29,13 +29,16 @@ def fetch(
     *,
     until: str | None = None,
     calls: int = 600,
+    water: bool = False,
+    reach: str = "15 km",
     server: str | None = None,
     json: Json = False,
 ) -> None:
-    """Download currents and wind from Open-Meteo into files beside the case, and name them in it.
+    """Download currents and wind, or the water that the chart lacks, into files beside the case.
 
     This is the only command that uses the network. It sends the times and a grid of positions
-    round the case, and nothing else. The free service is for non-commercial use.
+    round the case to Open-Meteo, whose free service is for non-commercial use; or, with --water,
+    one box to OpenStreetMap's Overpass service. It sends nothing else.
 
     Args:
         case: The case file.
@@ -43,10 +46,18 @@ def fetch(
             last thing in the case or, if that was in the last ten days, after now.
         calls: How many places to ask for. More give a finer grid over a long drift, and each
             further 600 take a minute.
-        server: Your own Open-Meteo server, such as http://127.0.0.1:8080. The default is the
-            variable LASTKNOWN_OPEN_METEO or, without it, the public service.
+        water: Get rivers, lakes, harbours and the coastline from OpenStreetMap, and no forecast.
+        reach: How far round the scenarios to get the water.
+        server: Your own server, such as http://127.0.0.1:8080. The default is the variable
+            LASTKNOWN_OPEN_METEO or LASTKNOWN_OVERPASS or, without it, the public service.
     """
     from lastknown.case.fetch import fetch_forcing
+    from lastknown.case.fetch_water import WIDEST, fetch_water
+    from lastknown.search.case.values import reader_of
 
     say = partial(print, file=sys.stderr)
-    deliver(fetch_forcing(case, until=until, calls=calls, server=server, say=say), [], json)
+    if water:
+        metres = reader_of("length", WIDEST)(reach)
+        deliver(fetch_water(case, reach=metres, server=server, say=say), [], json)
+    else:
+        deliver(fetch_forcing(case, until=until, calls=calls, server=server, say=say), [], json)

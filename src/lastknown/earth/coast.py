@@ -40,9 +40,15 @@ class Shore:
         return self._indexed[window]
 
     def on_land(self, lat: Floats, lon: Floats) -> Bools:
-        needed = Window.around(lat, lon)
+        return on_land(self._holding(Window.around(lat, lon)), lat, lon)
+
+    def has_land(self, window: Window) -> bool:
+        """In the window, or perhaps only near it."""
+        return len(self._holding(window).edges) > 0
+
+    def _holding(self, needed: Window) -> Coast:
         held = (window for window in list(self._indexed) if window.holds(needed))
-        return _on_land(self.coast(next(held, needed.padded(max(needed.size) + 1000))), lat, lon)
+        return self.coast(next(held, needed.padded(max(needed.size) + 1000)))
 
 
 def index_rings(rings: list[Floats], window: Window) -> Coast:
@@ -114,7 +120,7 @@ def _in_cells(coast: Coast, place: complex) -> tuple[float, float]:
 
 
 @kernel
-def _on_land(coast: Coast, lat: Floats, lon: Floats) -> Bools:
+def on_land(coast: Coast, lat: Floats, lon: Floats) -> Bools:
     """By the winding number of the shore along a ray to the east."""
     edges, first_edge, side = coast.edges, coast.first_edge, coast.cells
     land = np.zeros(len(lat), np.bool_)

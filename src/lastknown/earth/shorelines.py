@@ -44,10 +44,15 @@ def shorelines_of(land: shapely.Geometry) -> Shorelines:
         box = shapely.box(*window.padded(1000))
         turns = {turn + more for turn in _turns(window) for more in (-360, 0, 360)}
         world = shapely.union_all([translate(land, turn) & box for turn in turns])
-        rings = shapely.get_rings(shapely.orient_polygons(shapely.get_parts(world)))
-        return [shapely.get_coordinates(ring) for ring in rings]
+        return rings_of(world)
 
     return within
+
+
+def rings_of(land: shapely.Geometry) -> list[Floats]:
+    """Each with the land on its left."""
+    rings = shapely.get_rings(shapely.orient_polygons(shapely.get_parts(land)))
+    return [shapely.get_coordinates(ring) for ring in rings]
 
 
 def waterlines(rings: list[Floats]) -> list[Floats]:

@@ -17,6 +17,11 @@ from lastknown.vector_math import ONE, ZERO, clip, f32, i32, u32
 # A layer's row of `Insets.layout`: when it applies, its grid, and where its times and values lie.
 START, END, WEST, SOUTH, LON_STEP, LAT_STEP, ROWS, COLUMNS, TIMES, TIMES_END, VALUES = range(11)
 
+# Whether it is added to what lies beneath; and for `Modes`, where the second slice of values lies.
+ADDS, SECOND_SLICE, LAYOUT_COLUMNS = 11, 12, 13
+TIME_SLICES = -1  # in place of that, for a layer with a slice for each time
+REPLACE, LAY_OVER, ADD = range(3)  # what a layer does with the values that are there already
+
 _Geometry = tuple[float, float, float, float, int, int]  # from WEST to COLUMNS
 
 
@@ -46,10 +51,19 @@ class Field(NamedTuple):
     lon_step: float
     lat_step: float
     values: Floats  # float32 (time, lat, lon, component); NaN where nothing is known
-    insets: Insets = Insets(np.zeros((0, VALUES + 1)), np.zeros(0), np.zeros(0, np.float32))
+    insets: Insets = Insets(np.zeros((0, LAYOUT_COLUMNS)), np.zeros(0), np.zeros(0, np.float32))
 
 
 NOWHERE = Field(np.zeros(1), 0.0, 0.0, 1.0, 1.0, np.full((1, 1, 1, 2), np.nan, np.float32))
+
+
+class Modes(NamedTuple):
+    """A flow that keeps its shape: one or two patterns, each times an amount that changes."""
+
+    patterns: Field  # with a slice for each, in place of a slice for each time
+    times: Floats
+    amounts: Complexes  # of the first pattern + i the second
+    adds: bool
 
 
 class Forcing(Protocol):
@@ -98,22 +112,23 @@ def steady(velocity: complex, name: str = "steady") -> Uniform:
     return Uniform(name, np.array([velocity], complex))
 
 
-def require_times(forcing: Forcing, what: str, period: Period) -> None:
-    """Refuse forcing that begins late, ends early or has a hole."""
+def require_times(forcing: Forcing, what: str, period: Period, mend: str = "") -> None:
+    """Refuse forcing that begins late, ends early or has a hole. `mend` is for what is no file."""
     if (times := forcing.times) is None:
         return
     problem = f"the {what} in {forcing.name}"
     if period.start < times[0] - 1:
+        mend = mend or f"Add a file for the earlier time.{_hold(times[0] - period.start)}"
         raise InputError(
             f"{problem} begins at {format_time(times[0])}, but the drift begins at "
-            f"{format_time(period.start)}. Add a file for the earlier time."
-            f"{_hold(times[0] - period.start)}"
+            f"{format_time(period.start)}. {mend}"
         )
     if period.end > times[-1] + 1:
+        hold = _hold(period.end - times[-1])
+        mend = mend or f"Add a later forecast, or ask for an earlier time.{hold}"
         raise InputError(
             f"{problem} ends at {format_time(times[-1])}, but is needed until "
-            f"{format_time(period.end)}. Add a later forecast, or ask for an earlier time."
-            f"{_hold(period.end - times[-1])}"
+            f"{format_time(period.end)}. {mend}"
         )
     holes = np.diff(times) > longest_step(times)
     holes &= (times[1:] > period.start) & (times[:-1] < period.end)
@@ -160,19 +175,41 @@ def blank_field(times: Floats, lat: Floats, lon: Floats) -> tuple[Field, Complex
 
 def overlaid(layers: Sequence[tuple[Field, Period]]) -> Field:
     """Each field, during its period, hides those before it wherever it has a value."""
-    layout, times, values = ([empty] for empty in NOWHERE.insets)
+    parts = []
     for field, period in layers:
-        own = [*period, *field[1:5], *field.values.shape[1:3], 0, len(field.times), 0]
-        for rows, its_times, its_values in (
-            (np.array([own]), field.times, field.values.ravel()),
+        for insets in (
+            _as_inset(field, field.times, len(field.times), False, TIME_SLICES),
             field.insets,
         ):
-            placed = rows.copy()
-            placed[:, [START, END]] = np.clip(rows[:, [START, END]], *period)
-            placed[:, [TIMES, TIMES_END]] += sum(map(len, times))
-            placed[:, VALUES] += sum(map(len, values))
-            layout, times, values = [*layout, placed], [*times, its_times], [*values, its_values]
-    return NOWHERE._replace(insets=Insets(*(np.concatenate(a) for a in (layout, times, values))))
+            layout = insets.layout.copy()
+            layout[:, [START, END]] = np.clip(layout[:, [START, END]], *period)
+            parts.append(insets._replace(layout=layout))
+    return NOWHERE._replace(insets=_packed(parts))
+
+
+def with_modes(field: Field, layers: Sequence[Modes]) -> Field:
+    """A layer's amounts are kept after its times."""
+    parts = [field.insets]
+    for patterns, times, amounts, adds in layers:
+        series = np.r_[times, amounts.real, amounts.imag]
+        second = patterns.values[:-1].size
+        parts.append(_as_inset(patterns, series, len(times), adds, second))
+    return field._replace(insets=_packed(parts))
+
+
+def _as_inset(field: Field, series: Floats, count: int, adds: bool, second: int) -> Insets:
+    row = [-np.inf, np.inf, *field[1:5], *field.values.shape[1:3], 0, count, 0, adds, second]
+    return Insets(np.array([row]), series, field.values.ravel())
+
+
+def _packed(parts: Sequence[Insets]) -> Insets:
+    layouts, times, values = ([empty] for empty in NOWHERE.insets)
+    for part in parts:
+        placed = part.layout.copy()
+        placed[:, [TIMES, TIMES_END]] += sum(map(len, times))
+        placed[:, VALUES] += sum(map(len, values))
+        layouts, times, values = [*layouts, placed], [*times, part.times], [*values, part.values]
+    return Insets(*(np.concatenate(each) for each in (layouts, times, values)))
 
 
 @borrowing_kernel
@@ -185,7 +222,10 @@ def sample(
     """
     _, rows, columns, _ = field.values.shape
     grid = field.west, field.south, field.lon_step, field.lat_step, rows, columns
-    _sample_layer(field.times, field.values.reshape(-1), grid, False, time, origin, y, x, out)
+    early, late, blend = _bracket(field.times, time)
+    values, size = field.values.reshape(-1), 2 * rows * columns
+    slices = values[early * size :], values[late * size :]
+    _sample_layer(slices, (ONE - blend, blend), grid, REPLACE, origin, y, x, out)
     if len(field.insets.layout):
         _sample_insets(field.insets, time, origin, y, x, out)
 
@@ -199,35 +239,50 @@ def _sample_insets(
             times = insets.times[int(row[TIMES]) : int(row[TIMES_END])]
             shape = int(row[ROWS]), int(row[COLUMNS])
             grid = row[WEST], row[SOUTH], row[LON_STEP], row[LAT_STEP], shape[0], shape[1]
-            _sample_layer(
-                times, insets.values[int(row[VALUES]) :], grid, True, time, origin, y, x, out
-            )
+            early, late, blend = _bracket(times, time)
+            values, size = insets.values[int(row[VALUES]) :], 2 * shape[0] * shape[1]
+            slices, amounts = (values[early * size :], values[late * size :]), (ONE - blend, blend)
+            if row[SECOND_SLICE] != TIME_SLICES:
+                first = insets.times[int(row[TIMES_END]) :]
+                second = first[len(times) :]
+                slices = values, values[int(row[SECOND_SLICE]) :]
+                amounts = (
+                    f32(_between(first[early], first[late], blend)),
+                    f32(_between(second[early], second[late], blend)),
+                )
+            _sample_layer(slices, amounts, grid, ADD if row[ADDS] else LAY_OVER, origin, y, x, out)
+
+
+@helper
+def _bracket(times: Floats, time: float) -> tuple[int, int, float]:
+    """The times on either side, and the share of the way between them."""
+    late = min(_count_before(times, time), len(times) - 1)
+    early = max(late - 1, 0)
+    blend = f32(clip((time - times[early]) / max(times[late] - times[early], 1e-9), 0.0, 1.0))
+    return early, late, blend
 
 
 @helper
 def _sample_layer(
-    times: Floats,
-    values: Floats,
+    slices: tuple[Floats, Floats],
+    amounts: tuple[float, float],
     grid: _Geometry,
-    over: bool,
-    time: float,
+    role: int,
     origin: tuple[float, float],
     y: Floats,
     x: Floats,
     out: Floats,
 ) -> None:
-    """With `over`, what `out` holds is kept wherever this layer has nothing."""
-    late, columns = min(_count_before(times, time), len(times) - 1), grid[5]
-    early, size = max(late - 1, 0), 2 * grid[4] * columns
-    blend = f32(clip((time - times[early]) / max(times[late] - times[early], 1e-9), 0.0, 1.0))
-    before, after, east, north = values[early * size :], values[late * size :], out[0], out[1]
+    """The sum of so much of each slice."""
+    (first, second), columns = slices, grid[5]
     if columns == 1:
-        u, v = _between(before[0], after[0], blend), _between(before[1], after[1], blend)
-        for i in range(len(x) if not over or u == u else 0):
-            east[i], north[i] = u, v
+        u = amounts[0] * first[0] + amounts[1] * second[0]
+        v = amounts[0] * first[1] + amounts[1] * second[1]
+        for i in range(len(x) if role == REPLACE or u == u else 0):
+            out[0, i], out[1, i] = u, v
     else:
         _find_cells(grid, origin, y, x, out)
-        _interpolate(before, after, blend, u32(2 * columns), len(x), over, out)
+        _interpolate(slices, amounts, u32(2 * columns), len(x), role, out)
 
 
 @helper
@@ -247,17 +302,24 @@ def _find_cells(
 
 @helper
 def _interpolate(
-    before: Floats, after: Floats, blend: float, up: int, n: int, over: bool, out: Floats
+    slices: tuple[Floats, Floats],
+    amounts: tuple[float, float],
+    up: int,
+    n: int,
+    role: int,
+    out: Floats,
 ) -> None:
+    (first, second), (some, more) = slices, amounts
     east, north, along, above, cell = out[0], out[1], out[2], out[3], out[4].view(np.uint32)
     for i in range(n):
         a, b = along[i], above[i]
         weights = (ONE - a) * (ONE - b), a * (ONE - b), (ONE - a) * b, a * b
         k, m = np.uint64(cell[i]), np.uint64(cell[i]) + np.uint64(1)
-        u = _between(_corners(before, k, up, weights), _corners(after, k, up, weights), blend)
-        v = _between(_corners(before, m, up, weights), _corners(after, m, up, weights), blend)
-        if not over or u == u:
-            east[i], north[i] = u, v
+        u = some * _corners(first, k, up, weights) + more * _corners(second, k, up, weights)
+        v = some * _corners(first, m, up, weights) + more * _corners(second, m, up, weights)
+        if role == REPLACE or u == u:
+            east[i] = u + east[i] if role == ADD else u
+            north[i] = v + north[i] if role == ADD else v
 
 
 @helper

@@ -1,4 +1,4 @@
-"""Hourly current and wind from Open-Meteo. Nothing else in lastknown uses the network."""
+"""Hourly current and wind from Open-Meteo."""
 
 import json
 import re
@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 from http.client import HTTPException
 from typing import Any, NamedTuple
 from urllib.error import HTTPError
-from urllib.parse import urlencode, urlsplit
-from urllib.request import Request, urlopen
+from urllib.parse import urlencode
 
 import numpy as np
 
@@ -19,6 +18,7 @@ from lastknown.earth.geodesy import heading, unwrap
 from lastknown.earth.times import Period, as_datetime
 from lastknown.earth.units import DAY, HOUR, MINUTE, unit_size
 from lastknown.errors import InputError
+from lastknown.forcing import service
 from lastknown.forcing.cf.fetched import LABEL_SHIFT
 from lastknown.forcing.grids.model_grid import MISSING, Lattice
 
@@ -26,9 +26,7 @@ CALLS_A_MINUTE, CALLS_AN_HOUR = 600, 5000  # the free service's limits; each pla
 PLACES_A_REQUEST = 100  # which keeps the address under 2,500 characters
 RECENT = 30 * DAY  # older winds are asked of the archive of past forecasts
 FIRST_CURRENTS = 1640995200.0  # 1 January 2022
-RETRY_AFTER = (1.0, 4.0, 15.0)  # seconds
 TIMEOUT = 60.0
-LARGEST_REPLY = 64 * 2**20
 
 
 class _Quantity(NamedTuple):
@@ -65,8 +63,7 @@ class OpenMeteo:
     _recent: deque[tuple[float, float]] = field(default_factory=deque)
 
     def __post_init__(self) -> None:
-        if self.server and not re.fullmatch(r"https?://[\w.:\[\]-]+(/[\w./-]*)?", self.server):
-            raise InputError(f"'{self.server}' is not a server; write it like http://HOST:8080")
+        service.check_server(self.server)
 
     @property
     def times(self) -> Floats:
@@ -135,29 +132,17 @@ class OpenMeteo:
         return series
 
     def _get(self, url: str, places: int) -> Any:
-        host = urlsplit(url).netloc
-        for pause in (*RETRY_AFTER, None):
-            self._keep_to_limit(places * calls_a_place(self.period))
-            try:
-                request = Request(url, headers={"User-Agent": "lastknown"})
-                with urlopen(request, timeout=TIMEOUT) as response:
-                    # It writes nan, which JSON lacks, for the position of a place without data.
-                    return json.loads(re.sub(rb"\bnan\b", b"null", response.read(LARGEST_REPLY)))
-            except HTTPError as refusal:
-                problem, asked = _refusal(refusal, host)
-                pause = pause and max(pause, asked)
-            except (OSError, HTTPException) as error:
-                problem = f"cannot reach {host} ({getattr(error, 'reason', error)})"
-            except ValueError:
-                problem = f"{host} sent a broken reply, or a network's sign-in page"
-            if pause:
-                wait(pause, f"Waiting to ask {host} again")
-        raise InputError(f"{problem}. It was asked {len(RETRY_AFTER) + 1} times; try again later.")
+        def read(reply: bytes) -> Any:
+            # It writes nan, which JSON lacks, for the position of a place without data.
+            return json.loads(re.sub(rb"\bnan\b", b"null", reply))
+
+        calls = places * calls_a_place(self.period)
+        return service.ask(url, read, _refusal, TIMEOUT, lambda: self._keep_to_limit(calls))
 
     def _keep_to_limit(self, calls: float) -> None:
         while self._recent and sum(count for _, count in self._recent) + calls > CALLS_A_MINUTE:
             since = time.monotonic() - self._recent.popleft()[0]
-            wait(MINUTE + 1 - since, f"Keeping to {CALLS_A_MINUTE} calls a minute")
+            service.wait(MINUTE + 1 - since, f"Keeping to {CALLS_A_MINUTE} calls a minute")
         self._recent.append((time.monotonic(), calls))
         self.calls += calls
 
@@ -169,7 +154,7 @@ def _refusal(refusal: HTTPError, host: str) -> tuple[str, float]:
             reason = str(json.loads(refusal.read(10_000))["reason"])
     except (OSError, HTTPException, ValueError, KeyError, TypeError):
         reason = f"{refusal.code} {refusal.reason}"
-    reason = "".join(filter(str.isprintable, reason))[:300].rstrip(".")
+    reason = service.printable(reason)
     problem, stated = f"{host} says: {reason}", refusal.headers.get("Retry-After", "")
     if refusal.code == 400 and "no data is available" in reason.lower():
         raise _NoData(problem)
@@ -179,10 +164,3 @@ def _refusal(refusal: HTTPError, host: str) -> tuple[str, float]:
         hint = " Check the case's dates, or give --until." if "range" in reason else ""
         raise InputError(f"{problem}.{hint}")
     return problem, asked
-
-
-def wait(seconds: float, task: str) -> None:
-    """In short sleeps, so that it shows progress and can be cancelled."""
-    naps = int(np.ceil(max(seconds, 0) * 4))
-    for _ in progress.steps(task, range(naps), naps) if naps else ():
-        time.sleep(seconds / naps)

@@ -43,10 +43,14 @@ def read_shapes(path: Path) -> list[Feature]:
 
 
 def read_area(path: Path) -> shapely.Geometry:
-    """All the file's polygons as one shape or, if it has none, what its closed lines enclose."""
-    parts = [part for shape, _ in read_shapes(path) for part in parts_of(shape)]
+    return area_in(read_shapes(path), path.name)
+
+
+def area_in(features: list[Feature], file: str) -> shapely.Geometry:
+    """All a file's polygons as one shape or, if it has none, what its closed lines enclose."""
+    parts = [part for shape, _ in features for part in parts_of(shape)]
     polygons = [part for part in parts if isinstance(part, shapely.Polygon)]
     # GPX has no polygons, so programs write an area as a line that ends where it began.
     rings = (part for part in parts if part.is_closed and shapely.get_num_points(part) > 3)
-    with within(path.name):
+    with within(file):
         return area_of(polygons or [shapely.Polygon(ring.coords) for ring in rings])

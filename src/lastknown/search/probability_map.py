@@ -9,6 +9,7 @@ import shapely
 from lastknown.arrays import Bools, Floats, Ints
 from lastknown.belief.density import BLOCK, bandwidth_shares, blurred, smooth
 from lastknown.belief.weights import credible_level, quantiles
+from lastknown.earth.coast import Shore
 from lastknown.earth.geodesy import Window, degree_lengths
 from lastknown.earth.positions import Position
 
@@ -38,6 +39,7 @@ class ProbabilityMap:
     stranded: Bools
     cells: int = CELLS  # along the longer side
     neighbours: int = 160  # each cell is smoothed over this many effective particles
+    shore: Shore | None = None  # over whose land nothing is smoothed
 
     @cached_property
     def shape(self) -> tuple[int, int]:
@@ -88,7 +90,16 @@ class ProbabilityMap:
     @cached_property
     def afloat(self) -> Floats:
         weights = self.weights * ~self.stranded
-        return smooth(self._binned(weights), self._shares(weights))
+        return smooth(self._binned(weights), self._shares(weights), self._is_water)
+
+    @cached_property
+    def _is_water(self) -> Bools | None:
+        """None if all of it is. A creek that is narrower than a cell is known by its particles."""
+        if not (self.shore and self.shore.has_land(self.window)):
+            return None
+        lat, lon = (axis.ravel() for axis in np.meshgrid(*self.centres, indexing="ij"))
+        is_water: Bools = ~self.shore.on_land(lat, lon).reshape(self.shape)
+        return is_water | (self._binned(np.ones(len(self.lat))) > 0)
 
     @cached_property
     def ashore(self) -> Floats:
@@ -109,7 +120,8 @@ class ProbabilityMap:
         beyond the last 1% of the probability, where too few particles could say."""
         shares = self._shares(self.weights)
         total, part = (smooth(self._binned(self.weights * each), shares) for each in (1, values))
-        return part / np.maximum(total, credible_level(total, total, 0.99))
+        mean: Floats = part / np.maximum(total, credible_level(total, total, 0.99))
+        return mean if self._is_water is None else mean * self._is_water
 
     @cached_property
     def rank(self) -> Floats:
@@ -150,8 +162,11 @@ class ProbabilityMap:
 
     @cached_property
     def peak(self) -> Position:
-        """The likeliest place afloat, or ashore if that is where most of it is."""
-        grid = self.afloat if self.afloat.sum() > self.ashore.sum() else self.ashore
+        """The likeliest place afloat, or ashore if more lies near one place there."""
+        grid = self.afloat
+        if self.ashore.any():
+            near = (blurred(each, self.cells / 40, 4).max() for each in (self.afloat, self.ashore))
+            grid = self.afloat if next(near) > next(near) else self.ashore
         lat, lon = np.meshgrid(*self.centres, indexing="ij")
         top = divmod(int(np.argmax(grid)), self.shape[1])
         # The middle of the summit is steadier than its highest cell, unless it is a ring.

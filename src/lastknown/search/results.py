@@ -10,11 +10,15 @@ from lastknown.arrays import Bools, Floats
 from lastknown.earth.geodesy import Window
 from lastknown.search.evidence.evidence import Search
 from lastknown.search.inference import infer
+from lastknown.search.motion.drift import Drift
 from lastknown.search.planning.belief import Survival
 from lastknown.search.planning.planner import Proposal, Tasking
 from lastknown.search.posterior import Posterior
 from lastknown.search.probability_map import CELLS, MOST_CELLS, ProbabilityMap, window_holding
 from lastknown.search.problem import Problem
+
+BOTTOM, SURFACE = "On the bottom", "Afloat or ashore"
+LEAST_SHOWN = 0.002
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,7 @@ class Snapshot:
     posterior: Posterior
     notes: list[str]
     is_origin: bool = False  # it shows where each history began, whenever that was
+    only: Bools | None = None  # the histories that it shows, if not all
 
     @classmethod
     def take(cls, problem: Problem, time: float, trials: list[Search] | None = None) -> "Snapshot":
@@ -57,24 +62,42 @@ class Snapshot:
 
     @property
     def stranded_share(self) -> float:
-        return float(self.posterior.weights[self.stranded].sum()) * self.posterior.located
+        return self.share_of(self.stranded)
+
+    def share_of(self, chosen: Bools) -> float:
+        return float(self.posterior.weights[chosen].sum()) * self.posterior.located
+
+    @cached_property
+    def weights(self) -> Floats:
+        return self.posterior.weights if self.only is None else self.posterior.weights * self.only
+
+    @cached_property
+    def levels(self) -> "dict[str, Snapshot]":
+        """If a person may be on the bottom: that and the surface, which are searched apart."""
+        parts = {BOTTOM: self.on_bottom, SURFACE: ~self.on_bottom} if self.on_bottom.any() else {}
+        shown = {name: part for name, part in parts.items() if self.share_of(part) >= LEAST_SHOWN}
+        return {name: replace(self, only=part) for name, part in shown.items()}
 
     def window(self, tail: float) -> Window:
-        posterior = self.posterior
-        return window_holding(posterior.lat[0], posterior.lon[0], posterior.weights, tail)
+        return window_holding(self.posterior.lat[0], self.posterior.lon[0], self.weights, tail)
 
     def map_of(self, weights: Floats, window: Window, cells: int = CELLS) -> ProbabilityMap:
-        lat, lon = self.posterior.lat[0], self.posterior.lon[0]
+        lat, lon, motion = (
+            self.posterior.lat[0],
+            self.posterior.lon[0],
+            self.posterior.problem.motion,
+        )
         # Starts are spread evenly, so until they move they need less smoothing.
-        neighbours = 160 if self.posterior.problem.motion.dimensions > 2 else 50
-        return ProbabilityMap(window, lat, lon, weights, self.stranded, cells, neighbours)
+        neighbours = 160 if motion.dimensions > 2 else 50
+        shore = motion.basin.environment.shore if isinstance(motion, Drift) else None
+        return ProbabilityMap(window, lat, lon, weights, self.stranded, cells, neighbours, shore)
 
     @cached_property
     def map(self) -> ProbabilityMap:
         """With more cells where long tails would leave too few for the core."""
         whole, core = self.window(0.001), self.window(0.25)
         cells = int(np.clip(40 * max(whole.size) / max(core.size), CELLS, MOST_CELLS))
-        return self.map_of(self.posterior.weights, whole, cells)
+        return self.map_of(self.weights, whole, cells)
 
 
 @dataclass(frozen=True)

@@ -166,6 +166,14 @@ export default {
         L.polyline(frame.regions[0], edge),
         L.polyline(frame.regions[1], { ...edge, dashArray: "6 4" }),
         ...frame.stranded.map(([y, x, radius]) => L.circleMarker([y, x], { ...dot, radius })),
+        ...frame.stretches.map(([y, x, radius, words]) =>
+          L.circleMarker([y, x], { ...dot, radius, fillOpacity: 0.45 }).bindTooltip(words, {
+            permanent: true,
+            direction: "bottom",
+            offset: [0, radius - 6],
+            className: "stretch",
+          }),
+        ),
       ];
       this.put("probability", layers || []);
       this.$refs.map.dataset.shows = label;

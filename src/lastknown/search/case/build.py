@@ -46,7 +46,7 @@ class CaseFile(ParsedCase):
     def __init__(self, document: Document, folder: Path) -> None:
         super().__init__(document, folder)
         self.prior = CasePrior(self)
-        self.forcings = Forcings(self)
+        self.forcings = Forcings(self, self.prior)
 
     @cached_property
     def starts(self) -> Starts:
@@ -64,7 +64,9 @@ class CaseFile(ParsedCase):
         if not (self._drifts or finds):
             return None
         buoys = [each.object for each in live if isinstance(each, BuoyEntry)]
-        return self.forcings.environment([*self.prior.objects, *finds, *buoys], self.prior.shore)
+        return self.forcings.environment(
+            [*self.prior.objects, *finds, *buoys], self.starts.likeliest
+        )
 
     @property
     def _drifts(self) -> bool:

@@ -7,20 +7,25 @@ from datetime import tzinfo
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 from pydantic import PlainValidator, ValidationInfo
 
 from lastknown.earth.coast import Shore
-from lastknown.earth.geodesy import heading
-from lastknown.earth.shorelines import built_in_shorelines, no_shorelines, shorelines_of
+from lastknown.earth.geodesy import Window, heading
+from lastknown.earth.shorelines import Shorelines, built_in_shorelines, no_shorelines, shorelines_of
 from lastknown.earth.units import DAY, KNOT, format_bearing
+from lastknown.earth.waters import Waters, with_waters
 from lastknown.errors import InputError
 from lastknown.forcing.field import Forcing, steady
 from lastknown.forcing.layers import Held, layered
 from lastknown.formats.shapes import read_area
 from lastknown.formats.validation import Entry
+from lastknown.formats.water_files import read_water
+from lastknown.search.case.inshore import RiverEntry, Tide, WaterAreas
 from lastknown.search.case.keys import (
     key,
 )
+from lastknown.search.case.spellings import DURATION
 from lastknown.search.case.values import (
     Bearing,
     Duration,
@@ -30,11 +35,13 @@ from lastknown.search.case.values import (
     amount,
     choice,
     file_of,
+    from_text,
+    reader_of,
     text_of,
     whole,
 )
+from lastknown.search.motion.basin import REFLOAT_HALF_LIFE
 from lastknown.search.motion.forcing_error import (
-    CURRENT_ERROR,
     NO_ERROR,
     STATED_CURRENT_HALF_LIFE,
     WIND_ERROR,
@@ -163,6 +170,10 @@ def _coast(value: Any, info: ValidationInfo) -> Path | str:
     )
 
 
+def _half_life(text: str) -> float:
+    return np.inf if text.lower() == "never" else reader_of("duration", 3650 * DAY)(text)
+
+
 class EnvironmentEntry(Zoned):
     current: Annotated[StatedFlow | None, PlainValidator(_source)] = key(
         "Current", "Files, a table, or a speed and direction.", None
@@ -170,9 +181,9 @@ class EnvironmentEntry(Zoned):
     wind: Annotated[StatedFlow | None, PlainValidator(_source)] = key(
         "Wind", "Files, a table, or a speed and direction.", None
     )
-    current_error: Annotated[ForcingError, PlainValidator(_error(STATED_CURRENT_HALF_LIFE))] = key(
-        "Current error", "none, or sigma and half_life for a Gaussian error.", CURRENT_ERROR
-    )
+    current_error: Annotated[
+        ForcingError | None, PlainValidator(_error(STATED_CURRENT_HALF_LIFE))
+    ] = key("Current error", "none, or sigma and half_life for a Gaussian error.", None)
     wind_error: Annotated[ForcingError, PlainValidator(_error(WIND_ERROR.half_life))] = key(
         "Wind error", "none, or sigma and half_life.", WIND_ERROR
     )
@@ -180,7 +191,28 @@ class EnvironmentEntry(Zoned):
         "Coast", "built-in, none, or a file of land polygons.", "built-in"
     )
 
-    def shore(self) -> Shore:
-        if isinstance(self.coast, Path):
-            return Shore(shorelines_of(read_area(self.coast)))
-        return Shore(no_shorelines if self.coast == "none" else built_in_shorelines)
+    water: WaterAreas = key(
+        "Water",
+        "What the coast lacks: a file of areas, an .osm.pbf or corners; or a list of those.",
+        [],
+    )
+    river: RiverEntry | None = key("River", "One observation of a river's flow.", None)
+    tide: Tide = key("Tide", "A NOAA station, or the figures from an almanac.", None)
+    refloat: Annotated[float, from_text(_half_life), DURATION] = key(
+        "Floats off in",
+        "The time in which half of what is stranded floats off, or never.",
+        REFLOAT_HALF_LIFE,
+    )
+
+    def waters(self, near: Window | None) -> list[Waters]:
+        return [
+            read_water(each, near) if isinstance(each, Path) else Waters(each)
+            for each in self.water
+        ]
+
+    def shore(self, waters: list[Waters]) -> Shore:
+        chart: Shorelines = no_shorelines if self.coast == "none" else built_in_shorelines
+        chart = shorelines_of(read_area(self.coast)) if isinstance(self.coast, Path) else chart
+        if waters and chart is no_shorelines:
+            raise InputError("with `coast: none` there is no land for `water` to lie in; delete it")
+        return Shore(with_waters(chart, waters) if waters else chart)

@@ -1,12 +1,18 @@
 """A case's current and wind. Each is read when something is first moved by it."""
 
-from lastknown.earth.coast import Shore
+from typing import TYPE_CHECKING
+
+from lastknown.earth.positions import Position
 from lastknown.errors import InputError
 from lastknown.forcing.field import Forcing
 from lastknown.search.case.parsed import ParsedCase
+from lastknown.search.case.prior import CasePrior
 from lastknown.search.motion.basin import Environment
-from lastknown.search.motion.forcing_error import NO_ERROR
+from lastknown.search.motion.forcing_error import CURRENT_ERROR, NO_ERROR, RIVER_ERROR
 from lastknown.search.motion.objects import LostObject
+
+if TYPE_CHECKING:
+    from lastknown.forcing.inshore.flow import InshoreFlow
 
 
 class NoForcing(InputError):
@@ -14,8 +20,9 @@ class NoForcing(InputError):
 
 
 class Forcings:
-    def __init__(self, case: ParsedCase) -> None:
-        self._case = case
+    def __init__(self, case: ParsedCase, prior: CasePrior) -> None:
+        self._case, self._prior = case, prior
+        self._inshore: InshoreFlow | None = None
         self._read: dict[tuple[str, bool], Forcing | None] = {}
 
     def get(self, what: str, waves: bool = False) -> Forcing | None:
@@ -27,16 +34,26 @@ class Forcings:
                 self._read[what, waves] = source and source.forcing(what, zone, waves=waves)
         return self._read[what, waves]
 
-    def environment(self, things: list[LostObject], shore: Shore) -> Environment:
+    def _river_or_tide(self, centre: Position) -> "InshoreFlow | None":
+        stated = self._case.entry.environment
+        with self._case.document.at("environment", "tide" if stated.tide else "river"):
+            if stated.river and stated.tide:
+                raise InputError("a tide's rates already hold the river's flow; give only one")
+            entry = stated.river or stated.tide
+            return entry.flow(self._prior.shore.shorelines, centre) if entry else None
+
+    def environment(self, things: list[LostObject], centre: Position) -> Environment:
         blown = [thing for thing in things if thing.feels_wind]
         # Leeway already counts the waves' push, so a current that holds it too is used without.
         current = self.get("current", waves=not blown)
         wind = self.get("wind") if blown else None
+        if inshore := self._river_or_tide(centre):
+            current = self._inshore = inshore.over(current)
         with self._case.document.at("environment"):
             if current is None:
                 raise NoForcing(
                     "the object drifts, so `environment` needs a `current`: a forecast file, or "
-                    "one such as {speed: 1 kt, toward: 090}"
+                    "one such as {speed: 1 kt, toward: 090}. Inshore, give a `tide` or a `river`."
                 )
             if blown and wind is None:
                 raise NoForcing(
@@ -45,10 +62,15 @@ class Forcings:
                 )
         stated = self._case.entry.environment
         wind_error = stated.wind_error if wind else NO_ERROR
-        return Environment(current, wind, stated.current_error, wind_error, shore)
+        usual_error = RIVER_ERROR if stated.river else CURRENT_ERROR
+        error = usual_error if stated.current_error is None else stated.current_error
+        mend = inshore.mend if inshore else ""
+        return Environment(
+            current, wind, error, wind_error, self._prior.shore, stated.refloat, mend
+        )
 
     @property
     def credits(self) -> list[str]:
-        """For the forecasts that have been read. They go on everything that shows them."""
-        used = filter(None, self._read.values())
-        return sorted({credit for forcing in used for credit in forcing.credits})
+        """For the data that have been read. They go on everything that shows them."""
+        used = filter(None, [*self._read.values(), self._inshore, *self._prior.waters])
+        return sorted({credit for source in used for credit in source.credits})

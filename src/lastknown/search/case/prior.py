@@ -4,10 +4,14 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+import shapely
 
 from lastknown.belief.consensus import consensus
 from lastknown.earth.coast import Shore
+from lastknown.earth.geodesy import Window, unwrap
+from lastknown.earth.waters import Waters
 from lastknown.errors import InputError
+from lastknown.search.case.geometry import places_in
 from lastknown.search.case.parsed import ParsedCase
 from lastknown.search.case.scenarios import ElsewhereEntry, Ground, ScenarioEntry
 from lastknown.search.case.terrain import segments_of
@@ -16,6 +20,8 @@ from lastknown.search.planning.segments.assignments import Segment
 from lastknown.search.scenarios.afloat import UnderWater, afloat
 from lastknown.search.scenarios.scenario import Change, Scenario
 from lastknown.search.scenarios.sequel import Sequel
+
+EXTRACT_REACH = 30_000.0  # metres round the scenarios that are read from an OpenStreetMap extract
 
 
 class CasePrior:
@@ -66,9 +72,32 @@ class CasePrior:
             return segments_of(self.entry.segments)
 
     @cached_property
+    def places(self) -> Window | None:
+        """Round those that the scenarios name, which is known before anything is drawn from
+        them."""
+        points = []
+        for _, place in places_in(self.entry.scenarios):
+            is_shape = isinstance(place, shapely.Geometry)
+            points.append(
+                shapely.get_coordinates(place) if is_shape else np.c_[place.lon, place.lat]
+            )
+        if not points:
+            return None
+        lon, lat = np.vstack(points).T
+        return Window.around(lat, unwrap(lon, lon[0]))
+
+    @cached_property
+    def waters(self) -> list[Waters]:
+        with self.document.at("environment", "water"):
+            if not self.entry.environment.water:
+                return []
+            return self.entry.environment.waters(self.places and self.places.padded(EXTRACT_REACH))
+
+    @cached_property
     def shore(self) -> Shore:
+        waters = self.waters
         with self.document.at("environment", "coast"):
-            return self.entry.environment.shore()
+            return self.entry.environment.shore(waters)
 
     @cached_property
     def ground(self) -> Ground:

@@ -87,7 +87,8 @@ def _zones(earlier: CaseFile, after: Document) -> Pins:
                 yield (key, index, "timezone"), name
     environment = value_at(after.data, ("environment",)) or {}
     has_table = any(may_lack_zone(Path(text)) for text in texts_in(environment))
-    if rezoned and "timezone" not in environment and has_table:
+    has_almanac = isinstance(value_at(environment, ("tide",)), dict)
+    if rezoned and "timezone" not in environment and (has_table or has_almanac):
         yield ("environment", "timezone"), name
 
 

@@ -111,7 +111,7 @@ class CaseEntry(Entry):
     scenarios: list[Annotated[plain.ScenarioEntry | plain.ElsewhereEntry, one_of(SCENARIOS)]] = key(
         "Scenarios", "The stories of what happened.", min_length=1, max_length=1000
     )
-    environment: EnvironmentEntry = key(
+    environment: Annotated[EnvironmentEntry, in_own_zone(EnvironmentEntry)] = key(
         "Environment", "Current, wind and coast.", EnvironmentEntry()
     )
     terrain: TerrainEntry | None = key("Terrain", "Files that describe the ground.", None)

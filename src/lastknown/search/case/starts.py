@@ -6,6 +6,7 @@ import numpy as np
 
 from lastknown.arrays import Floats
 from lastknown.earth.geodesy import Window, unwrap
+from lastknown.earth.positions import Position
 from lastknown.search.case.land import LostPersonEntry
 from lastknown.search.case.prior import CasePrior
 from lastknown.search.domain import Domain
@@ -42,6 +43,15 @@ class Starts:
         """Whether any scenario says where it was then, before its trouble."""
         passages = (preview(each.story, SAMPLE).passage for each in self._live)
         return any(each and np.isfinite(each.at(time)[0]).any() for each in passages)
+
+    @property
+    def likeliest(self) -> Position:
+        """A start near the middle of the likeliest scenario, and in the water if that is."""
+        chosen = int(np.argmax([scenario.probability for scenario in self._live]))
+        lat, lon = (axis.reshape(-1, SAMPLE)[chosen] for axis in (self.lat, self.lon))
+        apart = np.hypot(lat - np.median(lat), lon - np.median(lon))
+        nearest = np.lexsort((apart, self._prior.shore.on_land(lat, lon)))[0]
+        return Position(float(lat[nearest]), float(lon[nearest]))
 
     @cached_property
     def window(self) -> Window:

@@ -228,8 +228,10 @@ def _ellipse(value: Any) -> Ellipse:
 
 
 def _area(value: Any, info: ValidationInfo) -> shapely.Geometry:
-    if not isinstance(value, list):
-        return read_area(file_of(value, info))
+    return read_corners(value) if isinstance(value, list) else read_area(file_of(value, info))
+
+
+def read_corners(value: list[Any]) -> shapely.Geometry:
     if any(isinstance(corner, str) and re.fullmatch(r"[-+\d.]+", corner) for corner in value):
         raise InputError("inside [...] a comma ends a corner; put quotes round each position")
     if len(value) < 3:

@@ -39,6 +39,8 @@ class Environment:
     wind_error: ForcingError
     shore: Shore
     refloat_half_life: float = REFLOAT_HALF_LIFE
+    # If the current is a river or a tide, worked out from the shore: how to make it reach farther.
+    inshore_mend: str = ""
 
     @property
     def step(self) -> float:
@@ -160,7 +162,7 @@ class Basin:
                     environment.wind_error.noise(frame.step),
                     environment.shore.coast(window),
                     1 - 0.5 ** (frame.step / environment.refloat_half_life),
-                    False,
+                    bool(environment.inshore_mend),
                 )
             return self._seas[window, last_knot]
 
@@ -175,24 +177,27 @@ class Basin:
                 f"{LONGEST_DRIFT / DAY:.0f} days that drift is followed for. Check the dates."
             )
         for what, forcing in self._forcings() if until > self.frame.epoch else []:
-            require_times(forcing, what, Period(self.frame.epoch, until))
+            is_inshore = what == "current" and self.environment.inshore_mend
+            mend = "Add the figures for that time." if is_inshore else ""
+            require_times(forcing, what, Period(self.frame.epoch, until), mend)
 
     def audit(self, unforced: Floats, weights: Floats, until: float) -> list[str]:
         notes, elapsed = [], until - self.frame.epoch
         for (what, forcing), since in zip(self._forcings(), unforced, strict=False):
-            share = float(weights[since < elapsed].sum())
+            share, name = float(weights[since < elapsed].sum()), forcing.name
+            mend = f"The file spans {forcing.extent}. Use a forecast that covers more water"
+            if what == "current" and self.environment.inshore_mend:
+                name, mend = "the known water", self.environment.inshore_mend
             if any(weights[since < elapsed * (1 - time)].sum() > most for most, time in MATERIAL):
                 (when,) = quantiles(since, weights, [MATERIAL[-1][0]])
                 raise InputError(
-                    f"{format_chance(share)} of the probability drifts where {forcing.name} has no "
-                    f"{what}; {MATERIAL[-1][0]:.0%} has by "
-                    f"{format_time(self.frame.epoch + float(when))}. The file spans "
-                    f"{forcing.extent}. Use a forecast that covers more water, or ask for an "
-                    "earlier time."
+                    f"{format_chance(share)} of the probability drifts where {name} has no {what}; "
+                    f"{MATERIAL[-1][0]:.0%} has by {format_time(self.frame.epoch + float(when))}. "
+                    f"{mend}, or ask for an earlier time."
                 )
             if share >= 0.0005:
                 notes.append(
-                    f"{format_chance(share)} of the probability drifts beyond {forcing.name} and "
-                    f"keeps the last {what} that it had."
+                    f"{format_chance(share)} of the probability drifts beyond {name} and keeps the "
+                    f"last {what} that it had."
                 )
         return notes

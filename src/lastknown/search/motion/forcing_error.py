@@ -90,6 +90,9 @@ CURRENT_ERROR = ForcingError(
     steady=0.55,
     scale_spread=0.4,
 )
+# In a river the doubt is mostly in the speed. The eddies are small, and so a float keeps to its own
+# bank for some kilometres: at 1 m/s they mix it across at 2.5 m²/s. These are judgements.
+RIVER_ERROR = ForcingError(0.05 * KNOT, 2 * MINUTE, growth=0.12, steady=0.3, scale_spread=0.4)
 # These are the Coast Guard's, in SAROPS (Kratzke, Stone and Frost 2010).
 STATED_CURRENT_HALF_LIFE = 264 * MINUTE
 WIND_ERROR = ForcingError(2 * KNOT, 60 * MINUTE)

@@ -5,23 +5,31 @@ from typing import Any
 
 import numpy as np
 
+from lastknown.earth.geodesy import bearing_of
 from lastknown.earth.grids import format_usng
 from lastknown.earth.positions import wrap
 from lastknown.earth.sun import describe_daylight
 from lastknown.earth.times import format_iso, format_time
 from lastknown.earth.units import (
     format_area,
+    format_bearing,
     format_chance,
+    format_duration,
     format_length,
 )
 from lastknown.plotting.text import Rows, columns, paragraphs
 from lastknown.search.case.build import CaseFile
+from lastknown.search.case.environment import EnvironmentEntry
 from lastknown.search.domain import Domain
 from lastknown.search.plausibility import surprises, why_thin
+from lastknown.search.pockets import stretches_ashore
 from lastknown.search.results import Snapshot
 from lastknown.search.sampling import FEW_PARTICLES
 
 UTM_SOUTH, UTM_NORTH = -80, 84  # degrees; the grid goes no nearer the poles
+
+
+FAR_MOVE = 100.0  # metres
 
 
 def heading(case: CaseFile, snapshot: Snapshot) -> str:
@@ -42,7 +50,21 @@ def headline(case: CaseFile, snapshot: Snapshot) -> dict[str, str]:
         facts["When (90%)"] = str(snapshot.posterior.start_period(0.9))
     if snapshot.stranded_share > 0:
         facts["Stranded"] = format_chance(snapshot.stranded_share)
+    for name, level in snapshot.levels.items() if snapshot.only is None else []:
+        facts[name] = format_chance(float(level.weights.sum()) * snapshot.posterior.located)
     return facts
+
+
+def whereabouts_rows(snapshot: Snapshot) -> Rows:
+    """The parts of the probability that need searches of their own."""
+    located, rows = snapshot.posterior.located, list[tuple[str, ...]]()
+    for name, level in snapshot.levels.items() if len(snapshot.levels) > 1 else []:
+        where = f"likeliest at {level.map.peak}; 90% of it in {format_area(level.map.area(0.9))}"
+        rows.append((name, format_chance(located * float(level.weights.sum())), where))
+    for stretch in stretches_ashore(snapshot.map):
+        where = f"along {format_length(max(stretch.window.size))} of shore at {stretch.place}"
+        rows.append(("Ashore", format_chance(located * stretch.share), where))
+    return rows
 
 
 def belief_summary(case: CaseFile, snapshot: Snapshot) -> str:
@@ -54,6 +76,7 @@ def belief_summary(case: CaseFile, snapshot: Snapshot) -> str:
     facts.append(("Daylight", describe_daylight(chart.peak, snapshot.time)))
     tables = [
         facts,
+        whereabouts_rows(snapshot),
         scenario_rows(case, snapshot),
         segment_rows(case, snapshot),
         doubt_rows(snapshot),
@@ -148,8 +171,7 @@ def assumption_rows(case: CaseFile) -> Rows:
     if sea := case.environment:
         rows.append(("Current", f"{sea.current.name}; error {sea.current_error}"))
         rows += [("Wind", f"{sea.wind.name}; error {sea.wind_error}")] if sea.wind else []
-        coast = case.entry.environment.coast
-        rows.append(("Coast", coast if isinstance(coast, str) else coast.name))
+        rows.append(("Coast", _coast(case.entry.environment)))
     rows += [("Credit", credit) for credit in case.forcings.credits]
     if terrain := case.entry.terrain:
         rows.append(
@@ -159,6 +181,17 @@ def assumption_rows(case: CaseFile) -> Rows:
             )
         )
     return rows
+
+
+def _coast(stated: EnvironmentEntry) -> str:
+    words = stated.coast if isinstance(stated.coast, str) else stated.coast.name
+    if waters := [getattr(each, "name", "an area drawn") for each in stated.water]:
+        words += f", with the water of {', '.join(dict.fromkeys(waters))}"
+    if stated.coast == "none":
+        return words
+    if np.isinf(stated.refloat):
+        return f"{words}; what strands stays"
+    return f"{words}; half of what strands floats off in {format_duration(stated.refloat)}"
 
 
 def notes(case: CaseFile, snapshot: Snapshot) -> list[str]:
@@ -183,9 +216,17 @@ def notes(case: CaseFile, snapshot: Snapshot) -> list[str]:
     for scenario in case.prior.scenarios:
         name, moved, share = scenario.name, scenario.moved, scenario.on_land
         if moved:
-            found.append(f"'{name}' is on charted land; it was moved {format_length(moved)} out.")
+            way = f"{format_length(abs(moved))} toward {format_bearing(bearing_of(moved))}"
+            mend = " If that is other water, add the `water` that the chart lacks."
+            found.append(
+                f"'{name}' is on charted land; it was moved {way}." + mend * (abs(moved) > FAR_MOVE)
+            )
         if share >= 0.0005:
             found.append(f"{format_chance(share)} of '{name}' lay on land and was removed.")
+    if case.setting.may_sink:
+        found.append(
+            "When a body rises is known only from divers' rules of thumb, so the spread is wide."
+        )
     if (lost := 1 - snapshot.posterior.located) > 0:
         advice = " The scenarios are nearly exhausted: think of others." if lost > 0.5 else ""
         found.append(
@@ -226,6 +267,11 @@ def belief_data(case: CaseFile, snapshot: Snapshot) -> dict[str, Any]:
         },
         "clues": clue_chances(case, snapshot),
         "stranded": snapshot.stranded_share,
+        "on_bottom": snapshot.share_of(snapshot.on_bottom),
+        "stretches_ashore": [
+            {"share": posterior.located * s.share, "lat": s.place.lat, "lon": wrap(s.place.lon)}
+            for s in stretches_ashore(chart)
+        ],
         "on_land": {scenario.name: scenario.on_land for scenario in case.prior.scenarios},
         "peak": {"lat": chart.peak.lat, "lon": wrap(chart.peak.lon)},
         "region_areas_m2": {"50%": chart.area(0.5), "90%": chart.area(0.9)},

@@ -34,7 +34,9 @@ def save_belief(case: CaseFile, snapshot: Snapshot, path: Path) -> None:
     suffix, posterior = format_of(path, BELIEF_FORMATS), snapshot.posterior
     if suffix == ".csv":
         lon = unwrap(posterior.lon[0], 0)
-        write_particles(path, posterior.lat[0], lon, posterior.weights, snapshot.stranded)
+        flags = {"stranded": snapshot.stranded}
+        flags |= {"on_bottom": snapshot.on_bottom} if case.setting.may_sink else {}
+        write_particles(path, posterior.lat[0], lon, posterior.weights, flags)
     elif suffix in MAPS:
         MAPS[suffix](path, _regions(case, snapshot))
     elif suffix in RASTERS:
@@ -72,11 +74,13 @@ def save_plan(case: CaseFile, plan: ScoredPlan, path: Path) -> None:
 def _regions(case: CaseFile, snapshot: Snapshot) -> list[Feature]:
     description = "\n".join([f"At {format_time(snapshot.time)}", *case.forcings.credits])
     about = {"time": format_iso(snapshot.time), "description": description}
+    levels = {f", {name.lower()}": each for name, each in snapshot.levels.items()} or {"": snapshot}
     return [
         (
-            snapshot.map.region(share),
-            {"name": f"{share:.0%} region", "probability": share, "stroke": colour} | about,
+            shown.map.region(share),
+            {"name": f"{share:.0%} region{level}", "probability": share, "stroke": colour} | about,
         )
+        for level, shown in levels.items()
         for share, colour in ((0.9, "#e69f00"), (0.5, "#d55e00"))
     ]
 

@@ -5,8 +5,9 @@ from matplotlib.colors import LinearSegmentedColormap, Normalize
 
 from lastknown.belief.weights import credible_level
 from lastknown.earth.units import format_chance
-from lastknown.plotting.chart import Chart
+from lastknown.plotting.chart import HALO, Chart
 from lastknown.plotting.style import INK, SEA
+from lastknown.search.pockets import Pocket, stretches_ashore
 from lastknown.search.probability_map import ProbabilityMap
 
 HEAT = LinearSegmentedColormap.from_list(
@@ -17,20 +18,25 @@ COVER = LinearSegmentedColormap.from_list(
 )
 GAMMA = 0.75  # lifts the faint outskirts
 STRANDED = "#a1178c"
+PALING = 1.5  # with half of it ashore, the densest water is orange; with a tenth afloat, pale
 
 
 def densest_shown(chance: ProbabilityMap) -> float:
-    """The top of the colour scale. A precise clue may pass it, so as not to wash out the rest."""
+    """The top of the colour scale. A precise clue may pass it, so as not to wash out the rest. The
+    more that is ashore, the paler the water, so that a remnant there does not draw the eye."""
     density = chance.afloat / chance.cell_areas
-    return min(density.max(), 8 * credible_level(density, density, 0.6)) if density.any() else 0.0
+    if not density.any():
+        return 0.0
+    afloat = float(chance.afloat.sum() / chance.probability.sum())
+    return float(min(density.max(), 8 * credible_level(density, density, 0.6)) / afloat**PALING)
 
 
 def draw_probability(
-    chart: Chart, chance: ProbabilityMap, scale: Normalize, per_area: float
+    chart: Chart, chance: ProbabilityMap, scale: Normalize, per_area: float, outlined: bool = True
 ) -> None:
     near = chance.close_up(chart.window)
     chart.shade(100 * per_area * near.afloat / near.cell_areas, near.window, HEAT, scale)
-    for share, dashes in ((0.5, "-"), (0.9, (0, (4, 2)))):
+    for share, dashes in ((0.5, "-"), (0.9, (0, (4, 2)))) if outlined else ():
         chart.outline(
             chance.region(share),
             f"{share:.0%} region",
@@ -45,3 +51,32 @@ def draw_probability(
         place = chance.centres[1][column], chance.centres[0][row]
         label = f"Stranded ({format_chance(share)})"
         chart.axes.scatter(*place, size, STRANDED, lw=0, zorder=3, label=label, gid="stranded")
+        for stretch in stretches_ashore(chance) if outlined else []:
+            _label(chart, stretch)
+
+
+def _label(chart: Chart, stretch: Pocket) -> None:
+    """A disc whose area is its share."""
+    radius = radius_of(stretch.share)
+    chart.axes.scatter(
+        *stretch.place[::-1], (2 * radius) ** 2, STRANDED, alpha=0.45, lw=0, zorder=3
+    )
+    chart.axes.annotate(
+        f"{stretch.share:.0%} ashore",
+        stretch.place[::-1],
+        (0, -radius - 2),
+        textcoords="offset points",
+        ha="center",
+        va="top",
+        size=8 + 6 * stretch.share,
+        weight="bold",
+        color=STRANDED,
+        path_effects=HALO,
+        zorder=8,
+        in_layout=False,
+    )
+
+
+def radius_of(share: float) -> float:
+    """In points."""
+    return float(30 * np.sqrt(share))

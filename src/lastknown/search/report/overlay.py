@@ -14,8 +14,9 @@ from lastknown.earth.geodesy import Window, unwrap
 from lastknown.earth.shorelines import Shorelines
 from lastknown.earth.track import Track
 from lastknown.earth.units import NM
+from lastknown.search.pockets import stretches_ashore
 from lastknown.search.probability_map import ProbabilityMap
-from lastknown.search.report.heat import GAMMA, HEAT, densest_shown
+from lastknown.search.report.heat import GAMMA, HEAT, densest_shown, radius_of
 
 Line = list[list[float]]
 
@@ -44,6 +45,10 @@ def probability_layer(chance: ProbabilityMap, on_land: bool = False) -> dict[str
         "bounds": [[bottom, west], [upper, east]],
         "regions": [outlines(chance.region(share).simplify(cell / 5)) for share in (0.5, 0.9)],
         "stranded": _stranded(chance),
+        "stretches": [
+            [*each.place, radius_of(each.share), f"{each.share:.0%} ashore"]
+            for each in stretches_ashore(chance)
+        ],
         "ticks": [float(100 * area * top * share ** (1 / GAMMA)) for share in (0, 0.5, 1)],
         "unit": f"% per {unit}",
     }

@@ -3,8 +3,10 @@
 import textwrap
 from dataclasses import replace
 from functools import reduce
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Colormap, Normalize, PowerNorm
 from matplotlib.figure import Figure
@@ -26,10 +28,11 @@ from lastknown.search.domain import Domain
 from lastknown.search.evidence.evidence import Search
 from lastknown.search.evidence.searched_track import SearchedTrack
 from lastknown.search.planning.planner import Tasking
-from lastknown.search.probability_map import ProbabilityMap
+from lastknown.search.pockets import pockets
+from lastknown.search.probability_map import CELLS, ProbabilityMap
 from lastknown.search.report.belief_summary import heading
 from lastknown.search.report.heat import COVER, GAMMA, HEAT, densest_shown, draw_probability
-from lastknown.search.results import ScoredPlan, Snapshot
+from lastknown.search.results import BOTTOM, SURFACE, ScoredPlan, Snapshot
 from lastknown.search.scenarios.region import Region
 from lastknown.search.scenarios.scenario import preview
 
@@ -42,6 +45,8 @@ LAYER_COLOURS = {
     "barriers": "#c00000",
 }
 PERCENT = Normalize(0, 100)
+INSET_SHARE, INSET_SIDE = 0.25, 0.36  # of the probability that earns one, and of the chart
+INSET_TITLE: dict[str, Any] = {"size": 9, "weight": "bold", "path_effects": HALO, "zorder": 9}
 
 
 @house_style()
@@ -55,8 +60,10 @@ def belief_figure(case: CaseFile, snapshot: Snapshot, panels: bool = True) -> Fi
     subtitle = words[0].upper() + words[1:]
     if posterior.problem.searches:
         subtitle += f". Searches so far: POS {format_chance(posterior.pos)}"
+    if snapshot.levels:
+        return _levels_figure(case, snapshot, subtitle)
     window = _with_context(case, _first_view(case, snapshot, TAIL))
-    figure, charts = _sheet(case, subtitle, window, 1 + 2 * searched + bool(uneven))
+    figure, charts = _sheet(case, subtitle, [window] * (1 + 2 * searched + bool(uneven)))
     shown = [(charts[2 * searched], now, "After finding nothing" if searched else "Where it lies")]
     if searched:
         before = replace(now, weights=posterior.weights_before_searches)
@@ -76,8 +83,58 @@ def belief_figure(case: CaseFile, snapshot: Snapshot, panels: bool = True) -> Fi
         chart.axes.set_title(title)
     for chart in charts:
         _past(chart, case, searches=not searched or chart is charts[1])
+    _close_up(charts[2 * searched], case, now)
     _legend(figure, charts)
     return figure
+
+
+def _levels_figure(case: CaseFile, snapshot: Snapshot, subtitle: str) -> Figure:
+    """The bottom and the surface, each at its own scale."""
+    levels = snapshot.levels
+    windows = [_with_context(case, level.window(TAIL)) for level in levels.values()]
+    figure, charts = _sheet(case, subtitle, windows)
+    for chart, (name, level) in zip(charts, levels.items(), strict=True):
+        _probability([chart], [level.map])
+        _past(chart, case, searches=True)
+        _close_up(chart, case, level.map)
+        chart.axes.set_title(f"{name}: {format_chance(float(level.weights.sum()))}")
+    _legend(figure, charts)
+    return figure
+
+
+def _close_up(chart: Chart, case: CaseFile, chance: ProbabilityMap) -> None:
+    """An inset of the richest pocket, if it holds much and is too small to read."""
+    least = INSET_SHARE * float(chance.weights.sum())
+    for pocket in pockets(chance, chance.weights, chart.window, least, most=1):
+        if max(pocket.window.size) > max(chart.window.size) / 14:
+            continue
+        window = fitted(pocket.window.padded(0.6 * max(pocket.window.size) + 50), 1.0)
+        axes = chart.axes.inset_axes(_emptiest_corner(chart, chance), zorder=10)
+        inset = _chart(axes, case, window)
+        near = replace(chance, window=window, cells=CELLS // 2)
+        scale = PowerNorm(GAMMA, 0, 100 * densest_shown(near) or 1)
+        draw_probability(inset, near, scale, 1.0, outlined=False)
+        _past(inset, case, searches=False)
+        axes.set(xticks=[], yticks=[])
+        axes.spines[:].set(visible=True, color=INK)
+        words = f"Close up: {pocket.share:.0%} is here"
+        axes.text(0.03, 0.97, words, transform=axes.transAxes, va="top", **INSET_TITLE)
+        chart.axes.indicate_inset_zoom(axes, edgecolor=INK, alpha=0.7)
+
+
+def _emptiest_corner(chart: Chart, chance: ProbabilityMap) -> tuple[float, float, float, float]:
+    """In shares of the chart. The scale bar has the lower left."""
+    west, south, east, north = chart.window
+    x, y = (chance.lon - west) / (east - west), (chance.lat - south) / (north - south)
+    near, far = 0.01, 0.99 - INSET_SIDE
+
+    def hidden(corner: tuple[float, float]) -> float:
+        beneath = np.maximum(
+            *(abs(a - at - INSET_SIDE / 2) for a, at in zip((x, y), corner, strict=True))
+        )
+        return float(chance.weights @ (beneath < 0.6 * INSET_SIDE))
+
+    return *min([(far, far), (near, far), (far, near)], key=hidden), INSET_SIDE, INSET_SIDE
 
 
 def _uneven_sensor(case: CaseFile) -> Sensor | None:
@@ -99,21 +156,13 @@ def _first_view(case: CaseFile, snapshot: Snapshot, tail: float) -> Window:
 def plan_figure(case: CaseFile, plan: ScoredPlan, with_ideal: bool = True) -> Figure:
     snapshot = plan.snapshot
     busy = [tasking for tasking in plan.proposal.taskings if not tasking.why_idle]
-    searched = [
-        extent for each in busy for extent in _extents(each, snapshot.map.window.centre.lon)
-    ]
-    window = _first_view(case, snapshot, 2.5 * TAIL)
-    if searched:
-        # A small search in a wide belief is shown close up, so that its legs can be read.
-        ground = reduce(Window.joined, searched)
-        close = ground.padded(0.6 * max(ground.size))
-        whole = window.joined(ground.padded(0.06 * max(ground.size)))
-        window = close if max(whole.size) > 1.5 * max(close.size) else whole
     subtitle = (
         f"Plan: POS {format_chance(plan.outcome.pos)}, {plan.share_of_ideal:.0%} of the ideal. "
         f"Probability at {format_time(snapshot.time, case.entry.timezone)}"
     )
-    figure, charts = _sheet(case, subtitle, window, 2 if with_ideal else 1)
+    if snapshot.levels and busy:
+        return _levels_plan(case, plan, busy, subtitle)
+    figure, charts = _sheet(case, subtitle, [_plan_view(case, snapshot, busy)] * (1 + with_ideal))
     _probability(charts[:1], [snapshot.map])
     _past(charts[0], case, searches=False)
     for number, tasking in enumerate(busy):
@@ -123,7 +172,8 @@ def plan_figure(case: CaseFile, plan: ScoredPlan, with_ideal: bool = True) -> Fi
         first = min(range(len(belief.units)), key=lambda k: belief.units[k].period)
         lat, lon = belief.plane.unproject(belief.views[first].points())
         weights = belief.weights.astype(float)
-        spread = ProbabilityMap(charts[1].window, lat, lon, weights, weights < 0)
+        shore = snapshot.map.shore
+        spread = ProbabilityMap(charts[1].window, lat, lon, weights, weights < 0, shore=shore)
         _coverage(
             charts[1],
             spread,
@@ -138,6 +188,37 @@ def plan_figure(case: CaseFile, plan: ScoredPlan, with_ideal: bool = True) -> Fi
         )
     _legend(figure, charts)
     return figure
+
+
+def _levels_plan(case: CaseFile, plan: ScoredPlan, busy: list[Tasking], subtitle: str) -> Figure:
+    """Each unit over the probability that it can find."""
+    by_level: dict[str, list[Tasking]] = {}
+    for tasking in busy:
+        by_level.setdefault(BOTTOM if tasking.unit.sensor.sweep_widths[-1] else SURFACE, []).append(
+            tasking
+        )
+    levels = {name: plan.snapshot.levels.get(name, plan.snapshot) for name in by_level}
+    windows = [_plan_view(case, levels[name], own) for name, own in by_level.items()]
+    figure, charts = _sheet(case, subtitle, windows)
+    for chart, (name, level) in zip(charts, levels.items(), strict=True):
+        _probability([chart], [level.map])
+        _past(chart, case, searches=False)
+        for tasking in by_level[name]:
+            _tasking(chart, tasking, busy.index(tasking), plan.added[tasking.unit.name])
+        chart.axes.set_title(name)
+    _legend(figure, charts)
+    return figure
+
+
+def _plan_view(case: CaseFile, snapshot: Snapshot, busy: list[Tasking]) -> Window:
+    """A small search in a wide belief is shown close up, so that its legs can be read."""
+    window = _first_view(case, snapshot, 2.5 * TAIL)
+    if not (searched := [extent for each in busy for extent in _extents(each, window.centre.lon)]):
+        return window
+    ground = reduce(Window.joined, searched)
+    close = ground.padded(0.6 * max(ground.size))
+    whole = window.joined(ground.padded(0.06 * max(ground.size)))
+    return close if max(whole.size) > 1.5 * max(close.size) else whole
 
 
 def _extents(tasking: Tasking, near: float) -> list[Window]:
@@ -174,10 +255,8 @@ def _tasking(chart: Chart, tasking: Tasking, number: int, pos: float) -> None:
         chart.outline(inside or visit.shape, label, color=colour, lw=width, zorder=5 + number / 10)
 
 
-def _sheet(
-    case: CaseFile, subtitle: str, window: Window, panels: int
-) -> tuple[Figure, list[Chart]]:
-    width, height = window.size
+def _sheet(case: CaseFile, subtitle: str, windows: list[Window]) -> tuple[Figure, list[Chart]]:
+    (width, height), panels = windows[0].size, len(windows)
     aspect = float(
         np.clip(width / height, 1.0 if panels == 1 else 0.85, 1.45 if panels < 3 else 1.15)
     )
@@ -209,16 +288,13 @@ def _sheet(
             color=FAINT,
         )
     row = figure.subplots(down, across, squeeze=False).flat
-    return figure, [
-        Chart(
-            axes,
-            fitted(window, aspect),
-            case.prior.shore.shorelines,
-            case.domain is Domain.SEA,
-            case.domain is Domain.LAND,
-        )
-        for axes in row
-    ]
+    pairs = zip(row, windows, strict=True)
+    return figure, [_chart(axes, case, fitted(window, aspect)) for axes, window in pairs]
+
+
+def _chart(axes: Axes, case: CaseFile, window: Window) -> Chart:
+    at_sea, on_land = case.domain is Domain.SEA, case.domain is Domain.LAND
+    return Chart(axes, window, case.prior.shore.shorelines, at_sea, on_land)
 
 
 def _with_context(case: CaseFile, window: Window) -> Window:

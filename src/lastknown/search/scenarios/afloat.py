@@ -7,9 +7,9 @@ import shapely
 
 from lastknown.arrays import Floats
 from lastknown.earth.coast import CHART_ERROR, Shore
-from lastknown.earth.geodesy import Plane, Window, scatter, unwrap
+from lastknown.earth.geodesy import Plane, Window, offset_between, scatter, unwrap
 from lastknown.earth.positions import Position
-from lastknown.errors import InputError
+from lastknown.earth.waters import OnLand
 from lastknown.search.scenarios.scenario import Amended, Scenario, Starts, preview
 
 LEAST_AFLOAT = 0.03
@@ -39,19 +39,23 @@ class UnderWater(Amended):
 
 def afloat(scenario: Scenario, shore: Shore) -> Scenario:
     lat, lon, *_ = preview(scenario.story)
-    on_land = float(shore.on_land(lat, lon).mean())
-    if on_land <= 1 - LEAST_AFLOAT:
-        return replace(scenario, on_land=on_land)
     centre = Position(float(np.median(lat)), float(np.median(lon)))
-    offset = None if scenario.moved else _way_to_water(centre, shore)
-    if offset is None:
-        raise InputError(
-            f"scenario '{scenario.name}', around {centre}, lies on land ({on_land:.0%} of it). "
-            "Check the hemispheres and that latitude comes first. If the water there is missing "
-            "from the coast in use, give `coast:` a file of land polygons, or none."
+    is_dry = shore.on_land(lat, lon)
+    if is_dry.mean() > 1 - LEAST_AFLOAT:
+        fault = (
+            f"scenario '{scenario.name}', around {centre}, lies on land ({is_dry.mean():.0%} of it)"
         )
-    moved = replace(scenario, story=Shifted(scenario.story, offset), moved=abs(offset))
-    return afloat(moved, shore)
+        if (offset := _way_to_water(centre, shore)) is None:
+            raise OnLand(fault)
+        scenario = replace(scenario, story=Shifted(scenario.story, offset))
+        lat, lon, *_ = preview(scenario.story)
+        if (is_dry := shore.on_land(lat, lon)).mean() > 1 - LEAST_AFLOAT:
+            raise OnLand(fault)
+    # Taking away the dry part can move a scenario as far as shifting it does.
+    is_ashore = shore.on_land(np.array([centre.lat]), np.array([centre.lon]))[0]
+    wet = np.median(lat[~is_dry]), np.median(lon[~is_dry])
+    moved = complex(offset_between(*centre, *wet)) if is_ashore else 0j
+    return replace(scenario, on_land=float(is_dry.mean()), moved=moved)
 
 
 def _way_to_water(centre: Position, shore: Shore) -> complex | None:

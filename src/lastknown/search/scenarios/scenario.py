@@ -88,7 +88,7 @@ class Scenario:
     changes: Sequence[Change] = ()
     sinking: Callable[[Floats], Complexes] | None = None  # from draws to the way that it sank
     on_land: float = 0.0  # the share that was removed for that reason
-    moved: float = 0.0  # metres by which it was shifted to reach the water
+    moved: complex = 0j  # metres from its middle, if that is on land, to its middle in the water
 
 
 def time_within(period: Period, draws: Floats) -> Floats:
