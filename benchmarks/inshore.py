@@ -15,7 +15,8 @@ import lastknown
 NOAA = "tide: nearest"
 ISLAY = (
     "tide: {at: '55.85, -6.097', flood: 000, streams: {'2026-06-01 13:00Z': slack, "
-    "'2026-06-01 16:05Z': 4.5 kt flood, '2026-06-01 19:10Z': slack, '2026-06-01 22:15Z': 4.5 kt ebb}}"
+    "'2026-06-01 16:05Z': 4.5 kt flood, '2026-06-01 19:10Z': slack, "
+    "'2026-06-01 22:15Z': 4.5 kt ebb}}"
 )
 WATERS = {
     "Tacoma Narrows": ("47.2690, -122.5500", NOAA),
@@ -25,7 +26,7 @@ WATERS = {
     "Boston Harbor": ("42.3350, -70.9800", NOAA),
     "Sound of Islay": ("55.8500, -6.0970", ISLAY),
     "Detroit River": ("42.3220, -83.0400", "river: {at: 'PLACE', toward: 250, speed: 1.7 kt}"),
-    "Columbia River": ("46.1500, -123.0400", "river: {at: 'PLACE', toward: 310, speed: 1.5 kt}"),
+    "St Lawrence": ("46.3360, -72.5310", "river: {at: 'PLACE', toward: 040, speed: 2 kt}"),
 }
 CASE = """format: 1
 object: person-in-water

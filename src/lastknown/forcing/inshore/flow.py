@@ -127,7 +127,7 @@ def _course(found: Channel) -> str:
     upstream, downstream = found.ends
     return (
         f"from {upstream} to {'a fork at ' * found.forks}{downstream}, "
-        f"on cells of {found.cell:.2g} m"
+        f"on cells of {found.cell:.0f} m"
     )
 
 

@@ -98,7 +98,7 @@ def _cells(water: shapely.Geometry, width: float) -> WetCells:
     water = min(shapely.get_parts(water), key=shapely.Point(0, 0).distance)
     west, south, east, north = np.add(water.bounds, MARGIN * np.array([-1, -1, 1, 1]))
     cell = max(
-        width / CELLS_ACROSS,
+        max(width / CELLS_ACROSS, 1.0),
         np.sqrt(water.area / MOST_WET_CELLS),
         max(east - west, north - south) / MOST_CELLS_A_SIDE,
     )

@@ -33,7 +33,7 @@ from lastknown.search.case.values import (
 )
 from lastknown.search.planning.belief import Survival
 from lastknown.search.planning.patterns.blocks import MOST_BLOCKS
-from lastknown.search.planning.unit import KINDS, PATTERNS, Unit
+from lastknown.search.planning.unit import INSHORE_PATTERNS, KINDS, PATTERNS, Unit
 
 MOST_FLIGHTS = 24
 
@@ -49,7 +49,7 @@ class AssetEntry(Zoned):
     reliability: Probability = key(
         "Reliability", "The chance that the sensor works at all on this sortie.", 1.0
     )
-    pattern: Annotated[str | None, choice(*PATTERNS)] = key(
+    pattern: Annotated[str | None, choice(*PATTERNS, *INSHORE_PATTERNS)] = key(
         "Pattern", "The only pattern to use.", None
     )
     start_at: Place | None = key("Starts at", "Where it begins.", None)
@@ -133,6 +133,8 @@ class AssetEntry(Zoned):
             reliability=self.reliability,
             pattern=self.pattern or ("parallel" if surveys else None),
             least_spacing=self.least_spacing or (1.0 if surveys else kind.least_spacing),
+            least_spacing_inshore=self.least_spacing
+            or (1.0 if surveys else kind.least_spacing / 5),
             separation=kind.separation if self.separation is None else self.separation,
             turn_time=self._usual_turn if self.turn_time is None else self.turn_time,
             start_at=self.start_at,

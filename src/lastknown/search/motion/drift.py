@@ -38,10 +38,14 @@ class Drift:
         return self.basin.frame
 
     @cached_property
-    def route(self) -> Route:
+    def mean_leeway(self) -> tuple[complex, complex]:
         slope, offset = np.mean([each.mean_leeway for each in self.objects if each.moves], axis=0)
+        return complex(slope), complex(offset)
+
+    @cached_property
+    def route(self) -> Route:
         shared_until = self.water.last_knot if self.water and not self.water.own else 0
-        return Route(self.basin, self.aims, (complex(slope), complex(offset)), shared_until)
+        return Route(self.basin, self.aims, self.mean_leeway, shared_until)
 
     def can_start(self, histories: Histories) -> Bools:
         lat = self.frame.lat + histories.y.astype(float)

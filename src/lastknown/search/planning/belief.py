@@ -12,11 +12,12 @@ from lastknown.arrays import Bools, Complexes, Floats, Ints
 from lastknown.belief.weights import resample
 from lastknown.earth.geodesy import Plane
 from lastknown.earth.positions import Position
-from lastknown.earth.units import HOUR
+from lastknown.earth.units import HOUR, MINUTE
 from lastknown.jit import in_threads
 from lastknown.search.detection.curves import Curve
 from lastknown.search.detection.sensor import unreliable
 from lastknown.search.inference import infer
+from lastknown.search.motion.drift import Drift
 from lastknown.search.planning.unit import Unit
 from lastknown.search.problem import Problem
 
@@ -24,6 +25,7 @@ from lastknown.search.problem import Problem
 Survival = Callable[[Floats], Floats]
 
 PLANNING_PARTICLES = 65_536
+INSHORE_SLICE = 8 * MINUTE
 HASTE = 0.025  # a find at the plan's end counts this much less, which puts the richest legs first
 
 
@@ -149,7 +151,7 @@ def for_planning(problem: Problem, detail: int = 1) -> Problem:
 
 
 def survey(problem: Problem, units: list[Unit], survival: Survival | None) -> PlanningBelief:
-    knots = [_knots(unit) for unit in units]
+    knots = [_knots(unit, is_inshore(problem)) for unit in units]
     times = sorted({time for own in knots for time in own})
     # A free path can use detail that a pattern cannot.
     detail = 4 if any(unit.pattern == "free" for unit in units) and len(times) < 30 else 1
@@ -191,8 +193,16 @@ def survey(problem: Problem, units: list[Unit], survival: Survival | None) -> Pl
     return PlanningBelief(plane, units, views, weights.astype(np.float32), posterior.located)
 
 
-def _knots(unit: Unit) -> list[float]:
+def is_inshore(problem: Problem) -> bool:
+    """Whether it drifts on a river or a tide that follows the banks."""
+    return isinstance(problem.motion, Drift) and bool(problem.motion.basin.environment.inshore_mend)
+
+
+def _knots(unit: Unit, inshore: bool) -> list[float]:
+    """Particles go straight between them, which in a channel is true only for some minutes."""
     time_slices = 4 if unit.search_time <= 4 * HOUR else 8
+    if inshore:
+        time_slices = int(np.clip(2 * (unit.search_time // (2 * INSHORE_SLICE)), time_slices, 16))
     return [unit.period.start + unit.search_time * k / time_slices for k in range(time_slices + 1)]
 
 

@@ -63,7 +63,7 @@ class TrackProblem:
 
     def breach(self, flight: int, sorties: list[Sortie]) -> float:
         """How far a chain of patterns breaks the rules, in metres; zero if it keeps them."""
-        blocks, route, _ = sorties[flight]
+        blocks, route, *_ = sorties[flight]
         assert route
         rules = self.limits[flight], self.obstacles[flight], self.to_avoid(flight, sorties)
         own = np.empty((2 * MOST_BLOCKS, FOOTPRINT_COLUMNS))

@@ -6,6 +6,7 @@ from enum import Enum
 
 import numpy as np
 
+from lastknown.arrays import Floats
 from lastknown.earth.coast import Shore
 from lastknown.earth.track import Track
 from lastknown.earth.units import HOUR
@@ -13,9 +14,11 @@ from lastknown.jit import in_threads, one_blas_thread
 from lastknown.search.evidence.searched_area import SearchedArea
 from lastknown.search.evidence.searched_track import SearchedTrack
 from lastknown.search.motion.drift import Drift
-from lastknown.search.planning.belief import PlanningBelief, Survival, survey
+from lastknown.search.planning.belief import PlanningBelief, Survival, is_inshore, survey
 from lastknown.search.planning.drafts import WORTHLESS, Draft, TrackPlanner, TrackProblem
 from lastknown.search.planning.ideal import Ideal, ideal_allocation
+from lastknown.search.planning.inshore.planner import NAMES, InshorePlanner
+from lastknown.search.planning.inshore.waterway import Chart, chart_of
 from lastknown.search.planning.paths.planners import FreePathPlanner, ShorePlanner
 from lastknown.search.planning.paths.shore_walk import Beach
 from lastknown.search.planning.patterns.optimiser import PatternPlanner
@@ -26,6 +29,7 @@ from lastknown.search.planning.rules.grounds import (
     obstacles_for,
     on_one_side,
 )
+from lastknown.search.planning.rules.obstacles import clearance_at
 from lastknown.search.planning.segments.assignments import Assignment, Segment, assign
 from lastknown.search.planning.sorties import (
     Pattern,
@@ -35,8 +39,10 @@ from lastknown.search.planning.sorties import (
     limits_of,
     track_of,
 )
-from lastknown.search.planning.unit import Unit
+from lastknown.search.planning.unit import INSHORE_PATTERNS, Unit
 from lastknown.search.problem import Problem
+
+GOOD_ENOUGH = 0.93  # of the limit
 
 
 class Idle(Enum):
@@ -47,6 +53,7 @@ class Idle(Enum):
     TOO_FAR = "it cannot reach the probability in its time on scene"
     HEMMED_IN = "the coast, keep-out areas or other units leave it no useful pattern"
     HOPELESS = "its chance of a find would be under 1 in 100,000"
+    UNSUITED = "there is no stream or shore near the probability for the pattern that it was given"
     CRAMPED = "no useful pattern fits its time and spacing, clear of the other units"
 
 
@@ -147,17 +154,20 @@ def _with_tracks(
     draft, reasons = _lawful_patterns(patterns)
     draft = free_paths.improved(draft)
     draft = shore_searches.improved(draft)
+    charts = _charts(problem, tracks, ideal, land, belief.pos(draft.misses)) if land else {}
+    ladders = InshorePlanner(tracks, charts, rounds is QUICK_ROUNDS)
+    draft = ladders.improved(draft)
 
     def tasking(index: int) -> Tasking:
         unit = units[index]
         flown = [k for k in own[index] if draft.sorties[k].route]
         if not flown:
-            return Tasking(unit, why_idle=reasons[own[index][0]].value)
+            return Tasking(unit, why_idle=reasons.get(own[index][0], Idle.CRAMPED).value)
         parts, described = [], []
         for k in flown:
             parts.append(track_of(flights[k], draft.sorties[k], belief.plane, obstacles[k]))
             described += describe(flights[k], draft.sorties[k], belief.plane, parts[-1])
-        planners: list[TrackPlanner] = [patterns, free_paths, shore_searches]
+        planners: list[TrackPlanner] = [patterns, free_paths, shore_searches, ladders]
         extra = _extra_hour(tracks, planners, draft, flown) if extra_hours else 0.0
         track = Track.chain(unit.name, parts)
         off_chart = bool(land and not drifts and crosses_water(unit, track, land))
@@ -169,6 +179,32 @@ def _with_tracks(
 def _beaches(problem: TrackProblem, land: Shore) -> dict[int, Beach]:
     rules = enumerate(zip(problem.limits, problem.obstacles, strict=True))
     return {k: beach for k, own in rules if (beach := Beach.of(problem.belief, k, *own, land))}
+
+
+def _charts(
+    problem: Problem, tracks: TrackProblem, ideal: Ideal, land: Shore, pos: float
+) -> dict[int, Chart]:
+    """For the units that asked for an inshore pattern and, if the plan so far has that POS and
+    falls short, for those that are in narrow water."""
+    belief, charts = tracks.belief, {}
+    drift = problem.motion if isinstance(problem.motion, Drift) else None
+    for k, unit in enumerate(belief.units):
+        is_narrow = is_inshore(problem) or _is_hemmed_in(tracks, k, ideal.effort[k])
+        is_wanted = is_narrow and pos * belief.located < GOOD_ENOUGH * ideal.pos
+        is_able = unit.pattern in NAMES and unit.element != "land" and ideal.effort[k].any()
+        if is_able and (is_wanted or unit.pattern in INSHORE_PATTERNS):
+            view, limits = belief.views[k], tracks.limits[k]
+            if chart := chart_of(unit, view, limits, ideal.effort[k], belief.plane, land, drift):
+                charts[k] = chart
+    return charts
+
+
+def _is_hemmed_in(tracks: TrackProblem, flight: int, effort: Floats) -> bool:
+    """Whether a boat has land within the breadth of its search."""
+    view, limits = tracks.belief.views[flight], tracks.limits[flight]
+    half_side = np.sqrt(limits.speed * limits.time * float(view.width.max())) / 2
+    is_near = clearance_at(tracks.obstacles[flight], view.points()) < half_side / 2
+    return tracks.belief.units[flight].is_afloat and bool(effort @ is_near > 0.1 * effort.sum())
 
 
 def _extra_hour(
@@ -213,7 +249,8 @@ def _without_the_useless(problem: TrackProblem, draft: Draft) -> tuple[Draft, di
     for flight in reversed(range(len(draft.sorties))):
         found = problem.belief.pos_alone(flight, draft.misses[flight])
         lawful = problem.breach(flight, draft.sorties) == 0
-        if found < WORTHLESS or not lawful:
+        is_other_kind = problem.belief.units[flight].pattern in INSHORE_PATTERNS
+        if found < WORTHLESS or not lawful or is_other_kind:
             reasons[flight] = _why_idle(problem, flight, lawful)
             draft = draft.having(flight, Sortie(), np.ones_like(draft.misses[flight]))
     return draft, reasons
@@ -230,6 +267,8 @@ def _why_idle(problem: TrackProblem, flight: int, lawful: bool) -> Idle:
         return Idle.TOO_EARLY
     if belief.weights @ reachable < 100 * WORTHLESS:
         return Idle.TOO_FAR
+    if belief.units[flight].pattern in INSHORE_PATTERNS:
+        return Idle.UNSUITED
     if problem.obstacles[flight].cell > 0:
         return Idle.HEMMED_IN
     return Idle.HOPELESS if lawful else Idle.CRAMPED

@@ -19,12 +19,22 @@ from lastknown.search.planning.unit import PATTERNS, Unit
 FEWEST_WAYPOINTS = 4  # one leg, and a base at each end
 
 
+class Part(NamedTuple):
+    """A named stretch of a path, from one of its waypoints to another."""
+
+    name: str
+    first: int
+    last: int
+    spacing: float = 0.0
+
+
 class Sortie(NamedTuple):
     """A chain of blocks; a path has a route and no blocks, and an idle unit has neither."""
 
     blocks: Floats = np.empty((0, p.COLUMNS))
     route: Route | None = None
-    along_shore: bool = False  # its route holds its own ways round obstacles
+    parts: tuple[Part, ...] = ()  # a path that has any holds its own ways round obstacles
+    ladders: tuple[list[float], ...] = ()  # from which the inshore planner made them
 
     def footprints(self, margin: float) -> Floats:
         if not self.route:
@@ -49,11 +59,7 @@ class Pattern:
     leg_length: float  # of the first leg
     spacing: float
     drift: complex  # the pattern's own velocity
-
-    @property
-    def is_path(self) -> bool:
-        """Only its waypoints describe it."""
-        return self.name in ("free", "shoreline")
+    is_path: bool = False  # only its waypoints describe it
 
 
 def all_flights(units: list[Unit]) -> list[Unit]:
@@ -83,7 +89,7 @@ def limits_of(unit: Unit, plane: Plane) -> Limits:
         least_spacing=float(unit.least_spacing),
         start_at=start,
         end_at=end,
-        pattern=p.ANY if unit.pattern in (None, "free") else PATTERNS.index(unit.pattern) + 1,
+        pattern=PATTERNS.index(unit.pattern) + 1 if unit.pattern in PATTERNS[:-1] else p.ANY,
         most_blocks=unit.most_blocks,
         most_waypoints=max(unit.most_waypoints - unit.spare_waypoints, FEWEST_WAYPOINTS),
     )
@@ -91,7 +97,7 @@ def limits_of(unit: Unit, plane: Plane) -> Limits:
 
 def track_of(unit: Unit, sortie: Sortie, plane: Plane, obstacles: Obstacles) -> Track:
     """The sortie over the ground, with its transits led round the obstacles."""
-    route, obstacles = sortie.route, NO_OBSTACLES if sortie.along_shore else obstacles
+    route, obstacles = sortie.route, NO_OBSTACLES if sortie.parts else obstacles
     assert route
     points, times = list(route.points), list(route.times)
 
@@ -110,18 +116,24 @@ def track_of(unit: Unit, sortie: Sortie, plane: Plane, obstacles: Obstacles) -> 
     return Track.through(unit.name, lat, lon, unit.period.start + np.array(times)[distinct])
 
 
+def whole_of(route: Route, name: str) -> Part:
+    """Without the ways from base and back."""
+    return Part(name, int(route.first[0]), int(route.first[1]) - 1)
+
+
 def as_path(flight: Track) -> Pattern:
     start, first = Position(float(flight.lat[0]), float(flight.lon[0])), flight.legs[0]
     course, legs = float(bearing_of(first)), len(flight.legs)
-    return Pattern("free", start, float(flight.time[0]), course, True, legs, abs(first), 0.0, 0j)
+    return Pattern(
+        "free", start, float(flight.time[0]), course, True, legs, abs(first), 0.0, 0j, True
+    )
 
 
 def describe(unit: Unit, sortie: Sortie, plane: Plane, track: Track) -> list[Pattern]:
-    blocks, route, along_shore = sortie
+    blocks, route, parts, _ = sortie
     assert route
 
-    def pattern(b: int, name: str, legs: int, spacing: float, drift: complex) -> Pattern:
-        first = route.first[b]
+    def pattern(first: int, name: str, legs: int, spacing: float, drift: complex = 0j) -> Pattern:
         lat, lon = plane.unproject(route.points[first : first + 3])
         steps = offset_between(lat[:-1], lon[:-1], lat[1:], lon[1:])
         start, time = Position(float(lat[0]), float(lon[0])), unit.period.start + route.times[first]
@@ -134,12 +146,18 @@ def describe(unit: Unit, sortie: Sortie, plane: Plane, track: Track) -> list[Pat
         )
 
     if not len(blocks):
-        legs = int(route.first[1] - route.first[0]) - 1
-        return [pattern(0, "shoreline" if along_shore else "free", legs, 0.0, 0j)]
+        return [
+            replace(pattern(first, name, last - first, spacing), is_path=True)
+            for name, first, last, spacing in parts or [whole_of(route, "free")]
+        ]
     fixed = unit.pattern.replace("-", " ") if unit.pattern and unit.pattern != "free" else None
     found = [
         pattern(
-            b, fixed or p.pattern_name(row), int(row[p.LEGS]), row[p.SPACING], complex(*row[p.U :])
+            route.first[b],
+            fixed or p.pattern_name(row),
+            int(row[p.LEGS]),
+            row[p.SPACING],
+            complex(*row[p.U :]),
         )
         for b, row in enumerate(blocks)
     ]

@@ -35,6 +35,7 @@ KINDS = {
     "divers": Kind("underwater", ON_FOOT, 1.0, 30.0),
 }
 PATTERNS = ("parallel", "creeping-line", "expanding-square", "sector", "track-line", "free")
+INSHORE_PATTERNS = ("barrier", "drift-line", "shoreline")
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Unit:
     reserve: float = 0.15
     pattern: str | None = None
     least_spacing: float = 0.1 * NM
+    least_spacing_inshore: float = 0.02 * NM  # where there are banks to steer by
     separation: float = 0.1 * NM
     turn_time: float = 0.0  # lost in turning through 180°
     start_at: Position | None = None

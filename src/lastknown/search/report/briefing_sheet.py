@@ -20,7 +20,7 @@ from lastknown.search.planning.flight_profile import TOLERANCE, way_home
 from lastknown.search.planning.segments.assignments import Assignment
 from lastknown.search.planning.sorties import Pattern
 from lastknown.search.report.orders import LADDERS, Orders, Waypoint
-from lastknown.search.report.plan_summary import LEAST_DRIFT, OFF_CHART, closed_part
+from lastknown.search.report.plan_summary import LEAST_DRIFT, OFF_CHART, TASKS, closed_part
 from lastknown.search.report.radio import spoken, spoken_grid
 
 MOST_CORNERS = 8  # of a segment, beyond which nobody would copy them down
@@ -134,7 +134,7 @@ def _mission_warning(case: CaseFile, orders: Orders) -> str:
 
 
 def _title(pattern: Pattern) -> str:
-    if pattern.legs == 1 and pattern.name != "shoreline":
+    if pattern.legs == 1 and pattern.name not in TASKS:
         return "Single leg"
     return "Free path" if pattern.name == "free" else f"{pattern.name.capitalize()} search"
 
@@ -152,8 +152,14 @@ def _pattern(orders: Orders, number: int, pattern: Pattern) -> dict[str, Any]:
         rows += [_place(orders, f"Corner {letter}", place) for letter, place in corners]
     note = f"Waypoints {waypoints[0].number} to {waypoints[-1].number}"
     note += f", in flight {waypoints[0].flight}." if orders.flights[1:] else "."
-    if pattern.name == "shoreline":
-        note += " They follow the charted shore; where the real one differs, follow that."
+    if task := TASKS.get(pattern.name):
+        note += (
+            f" {task.capitalize()}. They keep to the charted shore; where the real one differs, "
+        )
+        note += (
+            "keep to that. Depths are not known to the plan." * orders.tasking.unit.is_afloat
+            or "keep to that."
+        )
     if drifts:
         note += (
             " The pattern moves with the drift. Its courses, distances, corners and waypoints are "

@@ -21,6 +21,13 @@ from lastknown.search.report.belief_summary import assumption_rows, note_lines, 
 from lastknown.search.results import Outcome, ScoredPlan
 
 LEAST_DRIFT = 0.05  # knots; less is not worth a crew's attention
+TASKS = {
+    "shoreline": "follow the shore",
+    "drift line": "run along the drift",
+    "barrier": "patrol to and fro across the stream, holding the line over the ground",
+    "crossings": "cross and recross the water",
+    "lanes": "run straight lanes",
+}
 OFF_CHART = "it crosses charted water, taken for ground that the chart omits. Check that first."
 
 
@@ -89,9 +96,10 @@ def describe_pattern(pattern: Pattern) -> str:
     begin = f"{pattern.name} from {pattern.start} at {format_clock(pattern.time)}"
     first = f"{format_length(pattern.leg_length)} on {format_bearing(pattern.course)}"
     first += " over the ground" * (abs(pattern.drift) / KNOT >= LEAST_DRIFT)
-    if pattern.name == "shoreline":
+    if task := TASKS.get(pattern.name):
+        spacing = f", {format_length(pattern.spacing)} apart" if pattern.spacing else ""
         course = format_bearing(pattern.course)
-        return f"{begin}: set out on {course} and follow the shore, by {pattern.legs + 1} waypoints"
+        return f"{begin}: set out on {course} and {task}{spacing}, by {pattern.legs + 1} waypoints"
     turn = f"then turn {'right' if pattern.turns_right else 'left'}"
     legs = f"{pattern.legs} legs, the first {first} {turn}" if pattern.legs > 1 else first
     if pattern.legs > 1 and pattern.name not in ("sector", "free"):

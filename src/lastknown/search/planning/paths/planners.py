@@ -14,7 +14,7 @@ from lastknown.search.planning.paths.free_path import free_path
 from lastknown.search.planning.paths.shore_walk import Beach
 from lastknown.search.planning.rules.obstacles import trespass
 from lastknown.search.planning.rules.scoring import MARGIN, crowding, earnings
-from lastknown.search.planning.sorties import Sortie
+from lastknown.search.planning.sorties import Sortie, whole_of
 
 
 def _earned(misses: Floats, gains: Floats) -> float:
@@ -40,7 +40,7 @@ class FreePathPlanner:
         return draft
 
     def drew(self, sortie: Sortie) -> bool:
-        return not (len(sortie.blocks) or sortie.along_shore)
+        return not (len(sortie.blocks) or sortie.parts)
 
     def extended(self, draft: Draft, flight: int, seconds: float) -> Sortie:
         gains = self.problem.belief.gains(flight, draft.misses)
@@ -75,13 +75,13 @@ class ShorePlanner:
             return draft
         # The first to choose did so before the others had moved, so each chooses again.
         for flight in self.beaches:
-            if any(sortie.along_shore for sortie in draft.sorties):
+            if any(map(self.drew, draft.sorties)):
                 draft = self._by_shore(draft, flight)
         rivals = draft, self._shared_out(draft)
         return max(rivals, key=lambda each: self.problem.belief.value(each.misses))
 
     def drew(self, sortie: Sortie) -> bool:
-        return sortie.along_shore
+        return bool(sortie.parts) and not sortie.ladders
 
     def extended(self, draft: Draft, flight: int, seconds: float) -> Sortie:
         return self._by_shore(draft, flight, seconds).sorties[flight]
@@ -111,7 +111,7 @@ class ShorePlanner:
         others = problem.to_avoid(flight, draft.sorties)
         others = others[others[:, MARGIN] > 0]  # teams may walk one beach
         walks = beach.walks(gains, others, beach.limits.time + more_time)
-        sorties = [Sortie(route=route, along_shore=True) for route in walks]
+        sorties = [Sortie(route=route, parts=(whole_of(route, "shoreline"),)) for route in walks]
         tried = in_threads("Planning", partial(problem.misses, flight), sorties)
         for sortie, misses in zip(sorties, tried, strict=True):
             earned = _earned(misses, gains)

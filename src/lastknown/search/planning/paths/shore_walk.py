@@ -65,7 +65,7 @@ class Beach:
         unit, view = belief.units[index], belief.views[index]
         points, reach = view.points(1), limits.speed * limits.time
         weights = belief.weights * _stranded(view) * ~(np.abs(points - limits.start_at) > reach)
-        if unit.pattern not in (None, "free") or weights.sum() < LEAST_STRANDED:
+        if unit.pattern not in (None, "free", "shoreline") or weights.sum() < LEAST_STRANDED:
             return None
         x, y = (quantiles(axis, weights, [0.002, 0.998]) for axis in (points.real, points.imag))
         window = Window.around(*belief.plane.unproject(np.add.outer(x, 1j * y).ravel()))

@@ -115,7 +115,7 @@ def _time_to_catch(gap: complex, drift: complex, speed: float) -> float:
 
 
 @helper
-def _turning(limits: Limits, before: complex, after: complex) -> float:
+def turning(limits: Limits, before: complex, after: complex) -> float:
     if limits.turn_time == 0 or before == 0 or after == 0:
         return 0.0
     turn = after * before.conjugate()
@@ -135,7 +135,7 @@ def _go(
         gap = target + drift * (now - limits.middle) - here
         time, turn = _time_to_catch(gap, drift, limits.speed), 0.0
         for _ in range(2 if limits.turn_time else 0):  # the target drifts on during the turn
-            turn = _turning(limits, course, gap + drift * (turn + time))
+            turn = turning(limits, course, gap + drift * (turn + time))
             time = _time_to_catch(gap + drift * turn, drift, limits.speed)
         now, gap = now + turn, gap + drift * turn
         if size == 1 and limits.start_at == limits.start_at:
@@ -157,7 +157,7 @@ def _go_home(route: Route, size: int, limits: Limits, obstacles: Obstacles) -> i
         return size
     here, home = route.points[size - 1], limits.end_at
     way = max(_norm(home - here), transit(obstacles, 1, home, here))
-    turn = _turning(limits, here - route.points[max(size - 2, 0)], home - here)
+    turn = turning(limits, here - route.points[max(size - 2, 0)], home - here)
     route.points[size], route.times[size] = home, route.times[size - 1] + turn + way / limits.speed
     return size + 1
 
