@@ -1,16 +1,28 @@
-"""Plans in real straits, harbours and rivers, as a share of the limit; and the time of a river's
-map.
+"""The time of a river's map; the error of a tide's field; and plans in real straits, harbours and
+rivers, as a share of the limit.
 
 The waters were chosen before the inshore planner was written, and it was tuned on others. Each has
 the built-in coast, a person in the water, and one lifeboat that starts where they fell in.
 """
 
+import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
+import shapely
+
 import lastknown
+from lastknown.earth.geodesy import Window
+from lastknown.earth.positions import Position
+from lastknown.earth.shorelines import built_in_shorelines
+from lastknown.earth.times import Period, parse_time
+from lastknown.forcing.field import velocity_at
+from lastknown.forcing.inshore import noaa
+from lastknown.forcing.inshore.flow import tide
+from lastknown.forcing.inshore.site import Site
 
 NOAA = "tide: nearest"
 ISLAY = (
@@ -64,6 +76,65 @@ def plans(folder, waters):
             )
 
 
+def river_map(folder):
+    """Ten kilometres of a river 200 m wide, with bends and an island, from the command line."""
+    x = np.linspace(-500, 8200, 800)
+    river = shapely.LineString(np.c_[x, 450 * np.sin(x / 550)]).buffer(100, cap_style="flat")
+    river -= shapely.Point(1728, 0).buffer(40)
+    site = Site(Position(45.0, 5.0))
+    water = shapely.transform(river, lambda at: np.column_stack(site.unproject(at @ [1, 1j])[::-1]))
+    (folder / "river.geojson").write_text(shapely.to_geojson(water))
+    (folder / "river.yaml").write_text(
+        "format: 1\nobject: person-in-water\n"
+        "scenarios: [{position: '45, 5', sigma: 20 m, time: 2026-06-01 16:00Z}]\n"
+        "environment: {water: river.geojson, wind: {speed: 3 kt, from: 250}, "
+        "river: {at: '45, 5', toward: 050, speed: 1.5 kt}}\n"
+    )
+    command = [sys.executable, "-m", "lastknown", "map", folder / "river.yaml"]
+    command += ["--at", "2026-06-01 18:00Z", "--out", folder / "river.png"]
+    seconds = []
+    for _ in range(4):
+        began = time.perf_counter()
+        said = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+        seconds.append(time.perf_counter() - began)
+    cells = " ".join(said.split()).split("on cells of ")[1].split(";")[0]
+    print(f"river of {river.area / 200_000:.0f} km on cells of {cells}: {min(seconds):.1f} s")
+
+
+def tide_from_a_neighbour(pairs=80):
+    """Each of some harmonic stations, predicted from the next nearest one over a day."""
+    times = parse_time("2026-06-01 00:00Z") + np.arange(0, 25 * 3600, 1200.0)
+    period, errors, refused = Period(times[0], times[-1]), [], 0
+    harmonic = [s for _, s in noaa.stations_near(Position(40, -100)) if s["type"] == "harmonic"]
+    for k in np.random.default_rng(0).permutation(len(harmonic)):
+        place, truth = noaa.place_of(harmonic[k]), noaa.stream_of(harmonic[k]).at(times)
+        others = (s for d, s in noaa.stations_near(place) if 500 < d < 5000 and s in harmonic)
+        if np.abs(truth).max() < 0.5 or not (other := next(others, None)):
+            continue
+        lat, lon, stream = np.array([place.lat]), np.array([place.lon]), noaa.stream_of(other)
+        try:
+            field = tide(built_in_shorelines, place, stream).field(Window.around(lat, lon), period)
+        except lastknown.InputError:
+            refused += 1
+            continue
+        ours = np.array([velocity_at(field, time, lat, lon)[0] for time in times])
+        errors.append(
+            [
+                np.linalg.norm(each - truth) / np.linalg.norm(truth)
+                for each in (ours, stream.at(times))
+            ]
+        )
+        if len(errors) == pairs:
+            break
+    print(f"tide at {len(errors)} stations from a neighbour ({refused} more were refused):")
+    for name, own in zip(("by the field", "unchanged"), np.transpose(errors), strict=True):
+        print(
+            f"  {name:13} error, median and 90%: {np.median(own):.0%}, {np.quantile(own, 0.9):.0%}"
+        )
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        plans(Path(scratch), {name: WATERS[name] for name in sys.argv[1:] or WATERS})
+        river_map(Path(scratch))
+        tide_from_a_neighbour()
+        plans(Path(scratch), WATERS)

@@ -42,6 +42,7 @@ from lastknown.search.case.text_edit import as_typed, value_at
 SERVER_VARIABLE = "LASTKNOWN_OPEN_METEO"
 # Surface wave drift as a share of the wind: 0.6 to 1.3% in Ardhuin and others (2009).
 WAVE_DRIFT = 0.01
+INSHORE_REACH, INSHORE_PLACES = 40_000.0, 100  # metres round the scenarios, for the wind alone
 # Three grids, the finest first, each with its share of the calls for current and for wind.
 SHARES = {"near": (0.38, 0.06), "mid": (0.24, 0.1), "wide": (0.14, 0.08)}
 
@@ -67,9 +68,7 @@ class _Download(NamedTuple):
         return field
 
 
-class _Area(NamedTuple):
-    current: _Download
-    wind: _Download
+_Area = dict[str, _Download]  # the current, if it was asked for, and the wind
 
 
 @dataclass(frozen=True)
@@ -112,7 +111,11 @@ def fetch_forcing(
     if period.start < FIRST_CURRENTS:
         raise InputError("Open-Meteo's currents begin in 2022; use a file from a reanalysis")
     service = OpenMeteo(period, server or os.environ.get(SERVER_VARIABLE))
-    areas = _download(case, service, calls / calls_a_place(period), say)
+    stated = case.entry.environment
+    if (stated.river or stated.tide) and not stated.current:
+        areas = {"near": _wind_alone(case, service, say)}
+    else:
+        areas = _download(case, service, calls / calls_a_place(period), say)
     kept = _hours_known(case, service.times, areas)
     files = _save(path, service.times, kept, areas)
     got = Period(*map(float, service.times[kept][[0, -1]]))
@@ -130,42 +133,54 @@ def _download(
         air = lattice_over(Window.around(*water).padded(1000), shares[1] * places)
         asked = sum(len(lat) * len(lon) for lat, lon in (water, air))
         say(f"  {asked} places in {Window.around(*air)}")
-        return _Area(
-            _Download(water, service.download("current", water)),
-            _Download(air, service.download("wind", air)),
-        )
+        return {
+            "current": _Download(water, service.download("current", water)),
+            "wind": _Download(air, service.download("wind", air)),
+        }
 
-    say(
-        f"Asking {service.address('current')} and {service.address('wind')}, whose free service is "
-        f"for non-commercial use. Only these are sent: the times {service.period}, and"
-    )
+    _say_asking(service, ["current", "wind"], say)
     reach = wide_area(case, service.period)
     wide = over(reach, SHARES["wide"])
     _hours_known(case, service.times, {"wide": wide})
-    current, wind = (each.field(service.times) for each in wide)
+    current, wind = (each.field(service.times) for each in wide.values())
     paths = path_areas(case, current, wind, service.period)
     if not reach.holds(paths[-1]):  # a fast current, or a gale
         wide = over(reach.joined(paths[-1].padded(max(reach.size) / 4)), SHARES["wide"])
     mid = over(paths[-1], SHARES["mid"])
     near = over(in_full_detail(paths, SHARES["near"][0] * places), SHARES["near"])
-    at_start = velocity_at(near.current.field(service.times), case.starts.first, *starts(case))
+    at_start = velocity_at(near["current"].field(service.times), case.starts.first, *starts(case))
     if np.isnan(at_start).all():
         raise _no_data("current")
     return {"near": near, "mid": mid, "wide": wide}
 
 
+def _wind_alone(case: CaseFile, service: OpenMeteo, say: Callable[[str], object]) -> _Area:
+    """A river or a tide is the current, and the service has none in such waters."""
+    air = lattice_over(case.starts.window.padded(INSHORE_REACH), INSHORE_PLACES)
+    _say_asking(service, ["wind"], say)
+    say(f"  {len(air.lat) * len(air.lon)} places in {Window.around(*air)}")
+    return {"wind": _Download(air, service.download("wind", air))}
+
+
+def _say_asking(service: OpenMeteo, wanted: list[str], say: Callable[[str], object]) -> None:
+    say(
+        f"Asking {' and '.join(map(service.address, wanted))}, whose free service is for "
+        f"non-commercial use. Only these are sent: the times {service.period}, and"
+    )
+
+
 def _no_data(what: str) -> InputError:
     return InputError(
         f"Open-Meteo has no {what} where and when the drift begins. Check the position and the "
-        "date. Its currents leave out lakes, rivers and narrow waters: there, give a local "
-        "forecast, a table, or one such as {speed: 1 kt, toward: 090}."
+        "date. Its currents leave out lakes, rivers and narrow waters: there, give a `river` "
+        "or a `tide`, and fetch again for the wind alone."
     )
 
 
 def _hours_known(case: CaseFile, times: Floats, areas: dict[str, _Area]) -> Bools:
     kept = np.ones(len(times), bool)
     for area in areas.values():
-        for what, download in area._asdict().items():
+        for what, download in area.items():
             kept &= download.known
             if not kept[times <= case.starts.first].any() or kept.sum() < 2:
                 raise _no_data(what)
@@ -175,10 +190,10 @@ def _hours_known(case: CaseFile, times: Floats, areas: dict[str, _Area]) -> Bool
 def _save(path: Path, times: Floats, kept: Bools, areas: dict[str, _Area]) -> list[dict[str, Any]]:
     """The current is stored as it came, with an estimate of the wave drift in it."""
     always, files = Period(-np.inf, np.inf), []
-    wind = overlaid([(areas[size].wind.field(times), always) for size in reversed(areas)])
-    for what in _Area._fields:
+    wind = overlaid([(areas[size]["wind"].field(times), always) for size in reversed(areas)])
+    for what in areas["near"]:
         for size, area in areas.items():
-            lattice, velocity = download = getattr(area, what)
+            lattice, velocity = download = area[what]
             vectors = {("eastward_wind", "northward_wind"): velocity[kept]}
             if what == "current":
                 lat, lon = (each.ravel() for each in np.meshgrid(*lattice, indexing="ij"))
@@ -203,7 +218,7 @@ def _free_name(case: Path, ending: str) -> Path:
 def _name_in_case(path: Path, files: list[dict[str, Any]]) -> list[str]:
     """Set each source that does not name the files yet, and say what it replaces."""
     document, changes, notes = read_document(path), [], []
-    for what in _Area._fields:
+    for what in dict.fromkeys(each["holds"] for each in files):
         names = [each["file"] for each in files if each["holds"] == what]
         stated = value_at(document.data, ("environment", what))
         if not set(names) <= {

@@ -1,6 +1,5 @@
 """Download the water round a case from OpenStreetMap, into a file beside it."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +18,6 @@ from lastknown.search.case.build import CaseFile
 from lastknown.search.case.edit import edit
 from lastknown.search.case.inshore import with_more_water
 
-SERVER_VARIABLE = "LASTKNOWN_OVERPASS"
 USUAL_REACH, WIDEST = 15_000.0, 100_000.0  # metres round the scenarios, and across the whole
 
 
@@ -48,7 +46,6 @@ def fetch_water(
     say: Callable[[str], object] = print,
 ) -> FetchedWater:
     """`say` is told what will be sent, before it is. A failed download changes no file."""
-    server = server or os.environ.get(SERVER_VARIABLE)
     window = water_window(CaseFile(read_document(path), path.parent), reach)
     say(f"Asking {overpass.address(server)} for the water in {window}. Only that box is sent.")
     with TemporaryDirectory() as scratch:

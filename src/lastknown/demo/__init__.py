@@ -10,6 +10,8 @@ from lastknown.errors import InputError, suggestion
 # Each is a module and its function, imported only when played.
 DEMOS = {
     "sea": "sea.play",
+    "river": "inshore.river",
+    "strait": "inshore.strait",
     "scorpion": "scorpion.play",
     "af447": "wrecks.af447",
     "palomares": "wrecks.palomares",

@@ -6,13 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from lastknown.api import load
-from lastknown.demo.stage import lay_out
+from lastknown.demo.stage import fly_the_plan, lay_out, show_map, show_plan
 from lastknown.earth.times import parse_time
 from lastknown.earth.units import HOUR
 from lastknown.forcing.netcdf import write_forcing
 from lastknown.formats.files import read_text, write_text
-from lastknown.formats.gpx import write_gpx
-from lastknown.search.case.edit import add_evidence
 
 SECOND_DAY = """\
   - name: Helo day 2
@@ -36,25 +34,17 @@ def play(folder: Path) -> Iterator[str]:
     _write_weather(folder)
 
     yield "== Day 1: a skiff is overdue. Where may it be when the helicopter arrives?\n"
-    belief = load(path).belief(at="2026-06-09 11:00")
-    belief.save(folder / "1-map.png")
-    yield f"{belief}\n\n== Where should it look?\n"
+    yield show_map(path, "2026-06-09 11:00", "1-map")
+    yield "\n== Where should it look?\n"
     plan = load(path).plan()
-    plan.save(folder / "2-plan.png")
-    yield f"{plan}\n\n== It flies the plan and finds nothing. By dawn on day 2:\n"
+    yield show_plan(plan, folder / "2-plan")
+    yield "\n== It flies the plan and finds nothing. By dawn on day 2:\n"
 
-    write_gpx(folder / "helo-day-1.gpx", list(plan.tracks.values()))
-    asset = load(path).file.document.data["assets"][0]
-    sortie = {"track": "helo-day-1.gpx", "asset": asset["name"], "sensor": asset["sensor"]}
-    add_evidence(path, sortie | {"reliability": "90%"}, lambda case: case.problem)
+    fly_the_plan(path, plan, reliability="90%")
     write_text(path, read_text(path).replace("\nevidence:", SECOND_DAY))
-    belief = load(path).belief(at="2026-06-10 06:00")
-    belief.save(folder / "3-map.png")
-    yield f"{belief}\n\n== Day 2: the helicopter returns, with a cutter.\n"
-    plan = load(path).plan()
-    plan.save(folder / "4-plan.png")
-    plan.save(folder / "4-plan.gpx")
-    yield str(plan)
+    yield show_map(path, "2026-06-10 06:00", "3-map")
+    yield "\n== Day 2: the helicopter returns, with a cutter.\n"
+    yield show_plan(load(path).plan(), folder / "4-plan")
 
 
 def _write_weather(folder: Path) -> None:

@@ -1,5 +1,6 @@
 """OpenStreetMap's data for a window, from an Overpass server, in one request."""
 
+import os
 import re
 from urllib.error import HTTPError
 from urllib.parse import urlencode
@@ -9,7 +10,7 @@ from lastknown.errors import InputError
 from lastknown.forcing import service
 from lastknown.formats.osm import Tags
 
-PUBLIC_SERVER = "https://overpass-api.de"
+PUBLIC_SERVER, SERVER_VARIABLE = "https://overpass-api.de", "LASTKNOWN_OVERPASS"
 # What a request declares that it may use. Both are well under the server's defaults, since a modest
 # request is let in sooner.
 SECONDS, BYTES = 90, 256 * 2**20
@@ -17,6 +18,7 @@ RATE_LIMITED, NO_ROOM, PAUSE = 429, 504, 30.0  # the operators ask for this paus
 
 
 def address(server: str | None) -> str:
+    server = server or os.environ.get(SERVER_VARIABLE)
     service.check_server(server)
     server = (server or PUBLIC_SERVER).rstrip("/")
     return server if server.endswith("/interpreter") else f"{server}/api/interpreter"

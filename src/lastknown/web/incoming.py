@@ -10,13 +10,14 @@ from lastknown.earth.geodesy import Window
 from lastknown.earth.times import NoZone
 from lastknown.earth.track import Track
 from lastknown.errors import InputError
+from lastknown.formats import osm
 from lastknown.formats.shapes import read_area
 from lastknown.formats.tables.fixes import Hints
 from lastknown.formats.tables.table import UnknownColumns
 from lastknown.formats.tracks import read_tracks
 from lastknown.search.case.keys import EVIDENCE, SCENARIOS
 from lastknown.search.report.exports import RASTERS
-from lastknown.web import ground
+from lastknown.web import ground, waters
 from lastknown.web.forecasts import add_files
 from lastknown.web.form import Form
 from lastknown.web.session import in_plain_words
@@ -47,6 +48,8 @@ async def take_files(side: Sidebar, paths: list[Path], purpose: str) -> None:
         add_files(side, paths)
     elif paths[1:]:
         raise InputError("give one file at a time, unless they are forecasts")
+    elif purpose == "water" or (not purpose and path.suffix.lower() in osm.SUFFIXES):
+        await waters.add_water(side, path)
     elif purpose == "scenario" and is_raster:
         add_scenario(side, SCENARIOS["map"], path.stem, map=path)
     elif purpose == "scenario":

@@ -34,6 +34,7 @@ class MapView:
         self.session, self.inbox, self.facts = session, Inbox(session), facts
         self.frame, self.shapes = MapFrame(), dict[str, Shape]()
         self._tiles, self._seen = "", dict[str, Any]()
+        self._level = ""
         self._shapes_of = session.view
         self._ground_of: object = None
         self._framing, self._grounding = asyncio.Lock(), asyncio.Lock()
@@ -88,12 +89,18 @@ class MapView:
             if wanted[0] is not self.session.view or wanted[1] != self.time.stop:
                 return
             view, stop = wanted
-            self.frame = frame = await asyncio.to_thread(frame_of, view, stop)
+            self.frame = frame = await asyncio.to_thread(frame_of, view, stop, self._level)
             label = format_time(view.series.times[stop]) if view.series else ""
             self.chart.run_method("probability", frame.layer, label)
             if everything := self._all_of_interest():
                 self.chart.follow(frame.window or everything, everything)
             self._describe(frame)
+
+    async def _show_level(self, level: str) -> None:
+        self._level = level
+        await self.show_frame()
+        if self.frame.window:
+            self.chart.fit(self.frame.window)
 
     def _describe(self, frame: MapFrame) -> None:
         with self.facts.clear():
@@ -112,6 +119,13 @@ class MapView:
                 text(note.replace("`", ""), "note")
         with self.legend.clear():
             if layer := frame.layer:
+                if shown := next(
+                    (name for name, is_shown in frame.levels.items() if is_shown), None
+                ):
+                    choice = ui.toggle([*frame.levels], value=shown).props(
+                        "dense no-caps unelevated"
+                    )
+                    choice.on_value_change(lambda event: self._show_level(event.value))
                 text(f"Probability, {layer['unit']}", "caption")
                 box("ramp").style(f"background: linear-gradient(90deg, {','.join(overlay.RAMP)})")
                 with box("ticks"):
@@ -166,7 +180,8 @@ class MapView:
         async with self._grounding:
             view, seen = self.session.view, self._seen
             base = getattr(view.case.entry, "base_map", None) if view.case else None
-            coast = view.case.entry.environment.coast if view.case else None
+            stated = view.case.entry.environment if view.case else None
+            coast = stated and (stated.coast, stated.water)
             if not seen or self._ground_of == (
                 now := (seen, base, coast, view.domain, self._tiles)
             ):

@@ -14,7 +14,7 @@ from lastknown.search.case.schema import CaseEntry
 from lastknown.search.case.text_edit import value_at
 from lastknown.search.case.values import Percentage, read_weight
 from lastknown.search.domain import Domain
-from lastknown.web import forecasts, ground
+from lastknown.web import forecasts, ground, waters
 from lastknown.web.fields import new_entry
 from lastknown.web.form import Form, ask_objects, usual_weight
 from lastknown.web.session import in_plain_words
@@ -34,6 +34,8 @@ def situation_panel(side: Sidebar) -> None:
     _objects(side)
     if view.domain is Domain.SEA:
         forecasts.section(side)
+    if view.domain is not Domain.LAND:
+        waters.section(side)
     if view.domain is Domain.LAND:
         ground.section(side)
     with heading("Case"):

@@ -9,13 +9,13 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse
 
 from lastknown.errors import InputError
-from lastknown.formats import shapes, tracks
+from lastknown.formats import osm, shapes, tracks
 from lastknown.formats.files import LARGEST_FILE
 from lastknown.search.report.exports import RASTERS
 from lastknown.web.session import Session
 
 GRIDS = (".nc", ".nc4", ".cdf", ".grb", ".grb2", ".grib", ".grib2")
-KNOWN = {*tracks.READERS, *shapes.READERS, *GRIDS, *RASTERS, ".gz"}
+KNOWN = {*tracks.READERS, *shapes.READERS, *GRIDS, *RASTERS, *osm.SUFFIXES, ".gz"}
 
 _inboxes = WeakValueDictionary[str, "Inbox"]()
 

@@ -13,7 +13,7 @@ from pydantic import PlainValidator, ValidationInfo
 from lastknown.earth.coast import Shore
 from lastknown.earth.geodesy import Window, heading
 from lastknown.earth.shorelines import Shorelines, built_in_shorelines, no_shorelines, shorelines_of
-from lastknown.earth.units import DAY, KNOT, format_bearing
+from lastknown.earth.units import DAY, KNOT, format_bearing, format_duration
 from lastknown.earth.waters import Waters, with_waters
 from lastknown.errors import InputError
 from lastknown.forcing.field import Forcing, steady
@@ -23,9 +23,9 @@ from lastknown.formats.validation import Entry
 from lastknown.formats.water_files import read_water
 from lastknown.search.case.inshore import RiverEntry, Tide, WaterAreas
 from lastknown.search.case.keys import (
+    Spelling,
     key,
 )
-from lastknown.search.case.spellings import DURATION
 from lastknown.search.case.values import (
     Bearing,
     Duration,
@@ -198,10 +198,12 @@ class EnvironmentEntry(Zoned):
     )
     river: RiverEntry | None = key("River", "One observation of a river's flow.", None)
     tide: Tide = key("Tide", "A NOAA station, or the figures from an almanac.", None)
-    refloat: Annotated[float, from_text(_half_life), DURATION] = key(
-        "Floats off in",
-        "The time in which half of what is stranded floats off, or never.",
-        REFLOAT_HALF_LIFE,
+    refloat: Annotated[float, from_text(_half_life), Spelling("6 h", written=format_duration)] = (
+        key(
+            "Floats off in",
+            "The time in which half of what is stranded floats off, or never.",
+            REFLOAT_HALF_LIFE,
+        )
     )
 
     def waters(self, near: Window | None) -> list[Waters]:

@@ -73,7 +73,7 @@ from lastknown.search.motion.state import (
     copy,
     error_size,
 )
-from lastknown.search.motion.stranding import DOUBTED_ERRORS, Push, meet_shore
+from lastknown.search.motion.stranding import DOUBTED_ERRORS, MOST_SWEEP, Push, meet_shore
 from lastknown.vector_math import HALF, ONE, ZERO, clip, f32
 
 # Random counters: three to a step, above those that draw a history.
@@ -301,11 +301,14 @@ def _move(state: Floats, n: int, origin_lat: float, current: Noise, wind: Noise)
 
 
 @helper
-def _push(s: Floats, i: int, sea: Sea) -> Push:
+def _push(s: Floats, i: int, key: int, sea: Sea) -> Push:
     blown_u, blown_v = _leeway(s, i, f32(sea.wind_error.sigma))
     current = complex(s[CURRENT * TILE + i], s[(CURRENT + 1) * TILE + i])
     doubt = np.inf if sea.follows_banks else DOUBTED_ERRORS * _error_size(s, i, sea.current_error)
-    return Push(complex(blown_u, blown_v), (1.0 + s[STEADY_ERROR * TILE + i]) * current, doubt)
+    sweep = MOST_SWEEP * uniform(random_bits(key, FIRST_COUNTER - 1))
+    return Push(
+        complex(blown_u, blown_v), (1.0 + s[STEADY_ERROR * TILE + i]) * current, doubt, sweep
+    )
 
 
 @helper
@@ -327,7 +330,7 @@ def _keep_off_land(
             s[CLEARANCE * TILE + i] = max(clearance(coast, end), 0)
             if landfall(coast, start, end)[0] <= 1:
                 luck = random_bits(key[i], counter)
-                meet_shore(state, i, coast, frame, _push(s, i, sea), luck, now)
+                meet_shore(state, i, coast, frame, _push(s, i, key[i], sea), luck, now)
                 s[CLEARANCE * TILE + i] = 0
     for i in range(n):
         x, y = s[NEXT_X * TILE + i], s[NEXT_Y * TILE + i]

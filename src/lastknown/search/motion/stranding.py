@@ -7,7 +7,8 @@ is turned along the shore.
 
 Only the wind and what is left of the forecast can strand anything. If they bring a particle in at
 w, and it comes in at v in all, it strands with the chance 2w ÷ v. Then the shore takes w × the
-density beside it in each second, whatever the size of the error or of the step.
+density beside it in each second, whatever the size of the error or of the step. But a current along
+the shore sweeps off what is pressed on only lightly.
 """
 
 from typing import NamedTuple
@@ -36,6 +37,9 @@ from lastknown.search.motion.state import (
 from lastknown.vector_math import f32
 
 DOUBTED_ERRORS = 2.0  # standard deviations of the current's error
+# To stay, a thing must be pressed on at some share of the current's speed. Each history has its own
+# share, from nothing up to this. It is a judgement.
+MOST_SWEEP = 0.3
 MOST_BOUNCES = 24  # in one step; a particle that is wedged in a corner then waits for the next
 CALM = 1e-5  # m/s; a push this small is only rounding
 GAP = 0.01  # metres short of the shore at which it turns, so that it is never on the line
@@ -50,6 +54,7 @@ class Push(NamedTuple):
     leeway: complex
     current: complex
     doubt: float  # an onshore current of up to this much strands nothing
+    sweep: float  # nor does a push of less than this share of the current along the shore
 
 
 @borrowing_kernel
@@ -73,7 +78,8 @@ def meet_shore(
         turned = min(max(_along(current, landward), 0.0), push.doubt) * landward
         current, velocity = current - turned, velocity - turned
         inward, driven = _along(velocity, landward), _along(push.leeway + current, landward)
-        strands = inward > 0 and uniform(random_bits(luck, bounce)) * inward < 2 * driven - CALM
+        is_held = inward > 0 and driven > CALM + push.sweep * abs(_along(current, 1j * landward))
+        strands = is_held and uniform(random_bits(luck, bounce)) * inward < 2 * driven
         if strands or bounce == MOST_BOUNCES - 1:
             off = -stand_off * landward
             end = _rounded(turning + complex(off.real * per_east, off.imag * per_north))

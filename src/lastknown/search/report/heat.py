@@ -1,5 +1,7 @@
 """How probability is shaded, on paper and on the page."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap, Normalize
 
@@ -18,6 +20,15 @@ COVER = LinearSegmentedColormap.from_list(
 )
 GAMMA = 0.75  # lifts the faint outskirts
 STRANDED = "#a1178c"
+LABEL: dict[str, Any] = {
+    "textcoords": "offset points",
+    "ha": "center",
+    "weight": "bold",
+    "color": STRANDED,
+    "path_effects": HALO,
+    "zorder": 8,
+    "in_layout": False,
+}
 PALING = 1.5  # with half of it ashore, the densest water is orange; with a tenth afloat, pale
 
 
@@ -47,34 +58,32 @@ def draw_probability(
         )
     if (share := float(chance.weights[chance.stranded].sum())) >= 0.0005:
         row, column = np.nonzero(chance.ashore)
-        size = np.clip(40 * np.sqrt(chance.ashore[row, column] / 0.004), 0.5, 60)
+        size = np.clip(18 * np.sqrt(chance.ashore[row, column] / 0.004), 0.3, 40)
         place = chance.centres[1][column], chance.centres[0][row]
         label = f"Stranded ({format_chance(share)})"
         chart.axes.scatter(*place, size, STRANDED, lw=0, zorder=3, label=label, gid="stranded")
-        for stretch in stretches_ashore(chance) if outlined else []:
-            _label(chart, stretch)
+        _label(chart, stretches_ashore(chance) if outlined else [])
 
 
-def _label(chart: Chart, stretch: Pocket) -> None:
-    """A disc whose area is its share."""
-    radius = radius_of(stretch.share)
-    chart.axes.scatter(
-        *stretch.place[::-1], (2 * radius) ** 2, STRANDED, alpha=0.45, lw=0, zorder=3
-    )
-    chart.axes.annotate(
-        f"{stretch.share:.0%} ashore",
-        stretch.place[::-1],
-        (0, -radius - 2),
-        textcoords="offset points",
-        ha="center",
-        va="top",
-        size=8 + 6 * stretch.share,
-        weight="bold",
-        color=STRANDED,
-        path_effects=HALO,
-        zorder=8,
-        in_layout=False,
-    )
+def _label(chart: Chart, stretches: list[Pocket]) -> None:
+    """Each is a disc whose area is its share. Its words go wherever there is room."""
+    west, south, east, north = chart.window
+    taken: list[complex] = []  # in the widths and heights of a label
+    for share, (lat, lon), _ in stretches:
+        radius = radius_of(share)
+        chart.axes.scatter(lon, lat, (2 * radius) ** 2, STRANDED, alpha=0.45, lw=0, zorder=3)
+        centre = complex(7 * (lon - west) / (east - west), 22 * (lat - south) / (north - south))
+        sides = (s for s in (-1, 1) if all(abs(centre + s * 1j - other) > 1.2 for other in taken))
+        if side := next(sides, None):
+            taken.append(centre + side * 1j)
+            chart.axes.annotate(
+                f"{share:.0%} ashore",
+                (lon, lat),
+                (0, side * (radius + 2)),
+                va="top" if side < 0 else "bottom",
+                size=8 + 6 * share,
+                **LABEL,
+            )
 
 
 def radius_of(share: float) -> float:

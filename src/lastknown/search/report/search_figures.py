@@ -260,6 +260,7 @@ def _sheet(case: CaseFile, subtitle: str, windows: list[Window]) -> tuple[Figure
     aspect = float(
         np.clip(width / height, 1.0 if panels == 1 else 0.85, 1.45 if panels < 3 else 1.15)
     )
+    aspect = 2.2 if panels == 1 and width > 3 * height else aspect  # a river
     across, down = (2, 2) if panels == 4 else (panels, 1)
     inches = {1: 8.6, 2: 13.0, 3: 15.0}[across]
     tall = down * ((inches / across - 0.45) / aspect + 1.05) + 1.15

@@ -22,6 +22,9 @@ from lastknown.search.planning.sorties import Part, Sortie
 
 WAYPOINT_PRICE = 0.0004  # of the value, since these are passed to a crew one by one
 MOST_WAYPOINTS = 4000
+# Particles are not known beyond the sortie, and in a channel they do not go straight on. So to
+# judge a longer one, its extra time is squeezed by this factor, and they stay where they last were.
+OVERTIME = 1e-3
 
 
 class Judge:
@@ -111,5 +114,8 @@ def _earned(
     misses: Floats,
 ) -> tuple[int, int, float]:
     searched, size = sail(size, waterway, limits, route)
+    end = view.time_slice * len(gains)
+    for k in range(size):
+        route.times[k] = min(route.times[k], end + OVERTIME * (route.times[k] - end))
     trace(route.points[:size], route.times[:size], view, misses)
     return searched, size, earnings(misses, gains, np.empty(gains.shape[1], np.float32))

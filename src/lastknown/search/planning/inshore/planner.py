@@ -80,12 +80,9 @@ class InshorePlanner:
         return bool(sortie.ladders)
 
     def extended(self, draft: Draft, flight: int, seconds: float) -> Sortie:
-        """The particles are not known beyond the sortie, and in a channel they do not go straight
-        on. So the longer track is fitted into the same time."""
         limits = self.problem.limits[flight]
-        factor = 1 + seconds / limits.time
-        faster = limits._replace(speed=factor * limits.speed, turn_time=limits.turn_time / factor)
-        return self._annealed(draft, flight, AGAIN, faster).sorties[flight]
+        longer = limits._replace(time=limits.time + seconds)
+        return self._annealed(draft, flight, AGAIN, longer).sorties[flight]
 
     def _own_part(self, flight: int) -> Floats:
         """1 for the particles in its reach of the water, among the units that must keep apart."""
