@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-BENCHMARKS := drift drift_errors planning seabed_and_land lost_hikers commands functions forcing files page odds \
+BENCHMARKS := drift drift_errors planning inshore seabed_and_land lost_hikers commands functions forcing files page odds \
 	track_accuracy track_speed slam_accuracy slam slam_growth slam_graphs slam_localize
 REFEREES := $(wildcard $(addprefix ../shared/,check.py score_drifters.py score_sarenv.py))
 
@@ -29,9 +29,9 @@ lint: .venv/installed
 
 referees: .venv/installed
 	for script in $(REFEREES); do PATH="$(CURDIR)/$(BIN):$$PATH" python $$script || exit; done
-	[ ! -f $(INCIDENTS) ] || $(BIN)/python $(INCIDENTS) same- \
+	[ ! -f $(INCIDENTS) ] || $(BIN)/python $(INCIDENTS) same- shore- \
 		clue-beacon clue-weak clue-mistyped clue-boat clue-shipmate
-	[ ! -f $(FORECASTS) ] || $(BIN)/python $(FORECASTS) horizons beacon shipmate
+	[ ! -f $(FORECASTS) ] || $(BIN)/python $(FORECASTS) horizons beacon shipmate stranding
 
 # Every figure in the manual.
 benchmarks: referees

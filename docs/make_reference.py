@@ -6,6 +6,7 @@ from lastknown.search.case import (
     assets,
     environment,
     evidence,
+    inshore,
     scenarios,
     schema,
     sensors,
@@ -18,9 +19,9 @@ from lastknown.search.case.text_edit import as_typed
 
 INTRODUCTION = """# The case file
 
-`docs/make_reference.py` writes this page from the schema. [Sea](sea.md), [seabed](seabed.md),
-[land](land.md) and [planning](planning.md) have examples; [files](files.md) has the spellings of
-positions and times.
+`docs/make_reference.py` writes this page from the schema. [Sea](sea.md), [inshore](inshore.md),
+[seabed](seabed.md), [land](land.md) and [planning](planning.md) have examples; [files](files.md) has
+the spellings of positions and times.
 
 - Units are NM, km, m, ft, yd and sm; kt, m/s, km/h and mph; and d, h, min and s.
 - A probability is `30%`, `0.3` or `3 in 10`.
@@ -55,12 +56,15 @@ def reference():
         "Environment": environment.EnvironmentEntry,
         "A steady flow": environment.Steady,
         "Forecast files": environment.Files,
+        "A river": inshore.RiverEntry,
+        "A tide": inshore.TideEntry,
         "Assets": assets.AssetEntry,
         "Doubts": schema.DoubtEntry,
         "Terrain": terrain.TerrainEntry,
         "Segments": terrain.SegmentEntry,
         "Hazards": scenarios.HazardEntry,
         "A change of object": scenarios.ChangeEntry,
+        "A drowning": scenarios.DrowningEntry,
         "Waypoints": stories.WaypointEntry,
         "Lines of bearing": stories.BearingEntry,
         "Listening stations": stories.ArrivalEntry,

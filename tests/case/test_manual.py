@@ -20,7 +20,9 @@ def sections(text):
     return {part.split(":")[0]: part for part in re.split(r"(?m)^(?=\w)", text) if part}
 
 
-@pytest.mark.parametrize("page", ["sea.md", "clues.md", "seabed.md", "land.md", "planning.md"])
+@pytest.mark.parametrize(
+    "page", ["sea.md", "inshore.md", "clues.md", "seabed.md", "land.md", "planning.md"]
+)
 def test_each_example_case_maps_and_plans(folder, page):
     examples = blocks(page, "yaml")
     for example in examples:

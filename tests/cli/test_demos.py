@@ -38,3 +38,12 @@ def test_the_scorpions_map_is_the_published_one_and_is_replayed(tmp_path):
     e5 = (north > 0) & (north < 1852) & (east > -1556) & (east < 0)
     f6 = (north > -1852) & (north < 0) & (east > 0) & (east < 1556)
     assert (e5.mean(), f6.mean()) == pytest.approx((0.125, 0.0085), abs=0.0008)
+
+
+@pytest.mark.parametrize("name", ["river", "strait"])
+def test_an_inshore_plan_is_logged_at_its_own_pos(cli, name):
+    out = cli("demo", name)[1]
+    planned, logged = (
+        float(re.search(rf"{row} +([\d.]+)%", out)[1]) for row in ("POS", "POS so far")
+    )
+    assert logged == pytest.approx(planned, abs=2)

@@ -145,3 +145,18 @@ def test_a_boat_must_become_a_person_before_it_can_drown(load, tmp_path):
     case = load(inshore(tmp_path, STRAIT, sea, "skiff", story=story))
     assert case.belief(at=at(1.9)).on_bottom == 0
     assert case.belief(at=at(3)).on_bottom == pytest.approx(0.2, abs=0.02)
+
+
+def test_a_corner_that_holds_most_of_it_is_listed_and_shown_close_up(load, tmp_path):
+    """A wind blows one story into a creek, and another drifts on the open sea."""
+    creek = shapely.box(-3e4, -3e4, 0, 3e4) | shapely.box(-10, -100, 1500, 100)
+    sea = f"{SLACK}, wind: {{speed: 10 kt, from: 270}}, refloat: never"
+    text = inshore(tmp_path, creek, sea, "{downwind: 4%}", start=1400, particles=20_000)
+    far = f"{{position: {place(-20_000)}, sigma: 2 km, time: {at(0)}}}"
+    belief = load(text.replace("scenarios: [", f"scenarios: [{far}, ")).belief(at=at(3))
+    (stretch,) = belief.to_dict()["stretches_ashore"]
+    at_the_head = belief.snapshot.stranded & (offsets(belief.lat, belief.lon).real > 1300)
+    assert 0.3 < stretch["share"] == pytest.approx(belief.weight @ at_the_head, abs=0.02)
+    assert abs(offsets(stretch["lat"], stretch["lon"]) - 1500) < 150
+    (inset,) = belief.plot().axes[0].child_axes
+    assert any("Close up" in each.get_text() for each in inset.texts)

@@ -119,7 +119,8 @@ def demo(name: str = "sea", /, *, folder: Path | None = None) -> None:
     """Play a whole search from built-in data, and leave the case and its pictures in a folder.
 
     Args:
-        name: sea, scorpion, af447, palomares or hiker; or, for tracking, landing, chase or road.
+        name: sea, river, strait, scorpion, af447, palomares or hiker; or, for tracking, landing,
+            chase or road.
         folder: A new folder for it. The default is lastknown-demo.
     """
     from lastknown.demo import play

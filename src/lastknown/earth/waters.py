@@ -76,6 +76,7 @@ def sea_by_coastline(coastline: list[shapely.Geometry], window: Window) -> shape
     """From lines with the land on their left. None if they do not part the window in two kinds."""
     box = shapely.box(*window)
     lines = shapely.get_parts(shapely.line_merge(shapely.MultiLineString(coastline), directed=True))
+    lines = shapely.segmentize(lines, box.length / 100)  # so that legs have middles in the window
     faces = _faces(list(lines), box)
     points, line = shapely.get_coordinates(lines, return_index=True)
     corners, is_leg = points @ [1, 1j], np.diff(line) == 0

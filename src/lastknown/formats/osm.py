@@ -78,7 +78,8 @@ def _layer(path: Path, layer: str, tags: Tags, window: Window | None) -> list[Fe
         else f'other_tags LIKE \'%"{key}"=>"{value}"%\''
         for key, value in tags
     ]
-    about, _, shapes, columns = read(path.resolve(), layer, where=" OR ".join(tests), bbox=window)
+    box = window and tuple(window)
+    about, _, shapes, columns = read(path.resolve(), layer, where=" OR ".join(tests), bbox=box)
     features = []
     for shape, *values in zip(shapely.from_wkb(shapes, on_invalid="ignore"), *columns, strict=True):
         own = {key: value for key, value in zip(about["fields"], values, strict=True) if value}

@@ -52,8 +52,8 @@ def channel(
     is_inlet, is_outlet = _end_zone(cells, inlet, outlet), _end_zone(cells, outlet, inlet)
     if (is_inlet & is_outlet).any() or is_outlet[here]:
         raise InputError(
-            f"the water ends just downstream of {site.centre}. Add more of "
-            f"it, or check the direction."
+            f"no channel runs toward {format_bearing(bearing_of(toward))} from {site.centre}. "
+            "Check the direction or, if the water ends there, add more of it."
         )
     held = is_inlet[None].astype(float)  # 1 at the inlet and 0 at the outlet
     (potential,) = cells.potentials(is_inlet | is_outlet, held, np.zeros_like(held))

@@ -1,4 +1,4 @@
-"""What the three planners that draw tracks have in common: patterns, free paths and shore searches.
+"""What the planners that draw tracks have in common.
 
 Each takes a draft of the whole plan and hands back one that is at least as good.
 """

@@ -25,7 +25,6 @@ class Part(NamedTuple):
     name: str
     first: int
     last: int
-    spacing: float = 0.0
 
 
 class Sortie(NamedTuple):
@@ -147,8 +146,8 @@ def describe(unit: Unit, sortie: Sortie, plane: Plane, track: Track) -> list[Pat
 
     if not len(blocks):
         return [
-            replace(pattern(first, name, last - first, spacing), is_path=True)
-            for name, first, last, spacing in parts or [whole_of(route, "free")]
+            replace(pattern(first, name, last - first, 0.0), is_path=True)
+            for name, first, last in parts or [whole_of(route, "free")]
         ]
     fixed = unit.pattern.replace("-", " ") if unit.pattern and unit.pattern != "free" else None
     found = [

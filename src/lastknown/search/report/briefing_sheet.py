@@ -153,13 +153,8 @@ def _pattern(orders: Orders, number: int, pattern: Pattern) -> dict[str, Any]:
     note = f"Waypoints {waypoints[0].number} to {waypoints[-1].number}"
     note += f", in flight {waypoints[0].flight}." if orders.flights[1:] else "."
     if task := TASKS.get(pattern.name):
-        note += (
-            f" {task.capitalize()}. They keep to the charted shore; where the real one differs, "
-        )
-        note += (
-            "keep to that. Depths are not known to the plan." * orders.tasking.unit.is_afloat
-            or "keep to that."
-        )
+        note += f" {task.capitalize()}. Where the real shore is not as charted, go by the real one."
+        note += " Depths are not known to the plan." * orders.tasking.unit.is_afloat
     if drifts:
         note += (
             " The pattern moves with the drift. Its courses, distances, corners and waypoints are "

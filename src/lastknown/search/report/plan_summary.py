@@ -97,9 +97,8 @@ def describe_pattern(pattern: Pattern) -> str:
     first = f"{format_length(pattern.leg_length)} on {format_bearing(pattern.course)}"
     first += " over the ground" * (abs(pattern.drift) / KNOT >= LEAST_DRIFT)
     if task := TASKS.get(pattern.name):
-        spacing = f", {format_length(pattern.spacing)} apart" if pattern.spacing else ""
         course = format_bearing(pattern.course)
-        return f"{begin}: set out on {course} and {task}{spacing}, by {pattern.legs + 1} waypoints"
+        return f"{begin}: set out on {course} and {task}, by {pattern.legs + 1} waypoints"
     turn = f"then turn {'right' if pattern.turns_right else 'left'}"
     legs = f"{pattern.legs} legs, the first {first} {turn}" if pattern.legs > 1 else first
     if pattern.legs > 1 and pattern.name not in ("sector", "free"):

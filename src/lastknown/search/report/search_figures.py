@@ -241,7 +241,7 @@ def _tasking(chart: Chart, tasking: Tasking, number: int, pos: float) -> None:
     if track := tasking.track:
         # A casing lifts a shore walk off the stranded dots, and would hide the map under a ladder.
         casing = HALO if any(each.name == "shoreline" for each in tasking.patterns) else []
-        width = 1.3 if len(track.lat) < 50 or casing else 0.7
+        width = 1.3 if casing else float(np.interp(len(track.lat), [50, 300], [1.3, 0.7]))
         chart.track(track, label, color=colour, lw=width, path_effects=casing, zorder=5)
         start = (
             tasking.patterns[0].start if tasking.patterns else Position(track.lat[0], track.lon[0])

@@ -7,11 +7,7 @@ import numpy as np
 from lastknown.arrays import Complexes, Floats
 from lastknown.jit import kernel
 from lastknown.search.planning.belief import UnitView
-from lastknown.search.planning.inshore.changes import (
-    Chain,
-    name_of,
-    spacing_of,
-)
+from lastknown.search.planning.inshore.changes import Chain, name_of
 from lastknown.search.planning.inshore.fairway import sail_to
 from lastknown.search.planning.inshore.ladders import Waterway, lay, sail
 from lastknown.search.planning.inshore.waterway import Chart
@@ -31,13 +27,11 @@ class Judge:
     def __init__(
         self, chart: Chart, limits: Limits, others: Floats, view: UnitView, gains: Floats
     ) -> None:
-        self.chart, self.limits, self.others, self.view, self.gains = (
-            chart,
-            limits,
-            others,
-            view,
-            gains,
-        )
+        self.chart = chart
+        self.limits = limits
+        self.others = others
+        self.view = view
+        self.gains = gains
         self.route, self.misses = Route.empty(MOST_WAYPOINTS), np.empty_like(gains)
         # A change leaves most ladders, and most hops between them, as they were.
         self._laid, self._hop = lru_cache(64)(self._lay), lru_cache(64)(self._turns)
@@ -95,7 +89,7 @@ class Judge:
         _, spans, size = self._sailed(chain)
         route = self.route.trimmed(size)
         parts = [
-            Part(name_of(ladder, self.chart), span[0], span[-1], spacing_of(ladder))
+            Part(name_of(ladder, self.chart), span[0], span[-1])
             for ladder, span in zip(chain, spans, strict=True)
             if span[1:]
         ]
