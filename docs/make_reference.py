@@ -20,8 +20,8 @@ from lastknown.search.case.text_edit import as_typed
 INTRODUCTION = """# The case file
 
 `docs/make_reference.py` writes this page from the schema. [Sea](sea.md), [inshore](inshore.md),
-[seabed](seabed.md), [land](land.md) and [planning](planning.md) have examples; [files](files.md) has
-the spellings of positions and times.
+[seabed](seabed.md), [land](land.md) and [planning](planning.md) have examples; [files](files.md)
+has the spellings of positions and times.
 
 - Units are NM, km, m, ft, yd and sm; kt, m/s, km/h and mph; and d, h, min and s.
 - A probability is `30%`, `0.3` or `3 in 10`.

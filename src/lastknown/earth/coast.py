@@ -11,7 +11,7 @@ from lastknown.jit import helper, kernel
 
 CHART_ERROR = 1000.0  # metres by which a charted shore may miss the real waterline
 CELLS, MOST_CELLS = 256, 2048  # along each side of the window
-EDGES_A_CELL = 4  # of those that hold any; a more intricate shore gets finer cells
+EDGES_A_CELL = 12  # of those that hold any; a more intricate shore gets finer cells
 
 
 class Coast(NamedTuple):

@@ -97,9 +97,11 @@ export default {
       this.steered = false;
     },
 
-    // The map keeps the probability in view until the user pans or zooms it.
+    // The map keeps the probability in view, and of a size to read, until the user pans or zooms it.
     follow(bounds, withContext) {
-      if (!this.steered && !(this.placed && this.map.getBounds().contains(bounds))) this.fit(withContext);
+      const isSpeck = this.map.getBoundsZoom(withContext) > this.map.getZoom() + 3;
+      const isShown = this.placed && this.map.getBounds().contains(bounds) && !isSpeck;
+      if (!this.steered && !isShown) this.fit(withContext);
       this.placed = true;
     },
 

@@ -26,7 +26,7 @@ from lastknown.web.uploads import Inbox
 from lastknown.web.view import View
 from lastknown.web.widgets import attempt, box, button, icon_button, tell, text
 
-LEAST_VIEW = {"sea": 25_000, "seabed": 0, "land": 0}  # metres; at sea it leaves room to drift
+ROOM_TO_DRIFT = 25_000  # metres; the least view at sea
 
 
 class MapView:
@@ -78,8 +78,8 @@ class MapView:
         window = self.frame.window
         for lat, lon in points:
             spot = Window(lon, lat, lon, lat)
-            window = window.joined(spot) if window else spot.padded(LEAST_VIEW["sea"])
-        room = LEAST_VIEW[self.session.view.domain]
+            window = window.joined(spot) if window else spot.padded(ROOM_TO_DRIFT)
+        room = ROOM_TO_DRIFT * self.session.view.is_in_open_water
         return window and window.padded(max(room - min(window.size), 0) / 2)
 
     async def show_frame(self) -> None:

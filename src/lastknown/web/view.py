@@ -140,6 +140,12 @@ class View:
         return {each.unit.name: each.own_entry for each in taskings if each.own_entry is not None}
 
     @property
+    def is_in_open_water(self) -> bool:
+        stated = self.case.entry.environment if self.case else None
+        is_inshore = stated and (stated.water or stated.river or stated.tide)
+        return self.domain is Domain.SEA and not is_inshore
+
+    @property
     def is_stale(self) -> bool:
         patterns = (path for path in self.stamps if {"*", "?"} & set(path.name))
         arrived = {file for path in patterns for file in path.parent.glob(path.name)}
