@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
+from math import ceil
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,8 +14,9 @@ from lastknown.arrays import Floats
 from lastknown.earth.geodesy import unwrap
 from lastknown.earth.times import as_datetime
 from lastknown.earth.track import Track
+from lastknown.earth.units import DAY
 from lastknown.errors import InputError
-from lastknown.formats.files import PICTURES, format_of
+from lastknown.formats.files import PICTURES, format_of, write_text
 from lastknown.formats.yaml_document import read_document
 from lastknown.plotting.style import save_figure
 from lastknown.search.case.build import CaseFile
@@ -22,9 +24,11 @@ from lastknown.search.case.missions import waypoints_to_spare
 from lastknown.search.case.own_routes import with_own_routes
 from lastknown.search.case.present import Roster, from_time
 from lastknown.search.planning.planner import Proposal, plan
+from lastknown.search.planning.unit import Unit
 from lastknown.search.rehearsal import Play, rehearse, schedule, strategies
 from lastknown.search.report import belief_summary, exports, plan_summary
 from lastknown.search.report import rehearsal as rehearsal_report
+from lastknown.search.report.review import review_data, review_summary
 from lastknown.search.results import ScoredPlan, Snapshot
 
 if TYPE_CHECKING:
@@ -61,9 +65,32 @@ class Case:
     def plan(self, start: str | datetime | None = None) -> "Plan":
         """A search for each asset whose sortie is not yet logged. None begins before the latest
         evidence ends, or before `start`."""
-        case, survival = self.file, self.file.entry.survival
         roster = self._roster(start)
-        units = roster.units
+        proposal = self._proposed(roster.units)
+        return Plan(self.file, with_own_routes(self.file, proposal, roster), roster, proposal)
+
+    def review(self) -> "Review":
+        """What has been searched, what is left, and what another day would add: by the assets that
+        are still to search or, if there are none, by the last day's again."""
+        case, now = self.file, self.belief().snapshot
+        try:
+            roster = case.roster()
+            if case.units and not roster.units:
+                last = max(unit.period.start for unit in case.units)
+                again = [unit for unit in case.units if unit.period.start > last - DAY]
+                days = max(
+                    ceil((roster.present.time - min(u.period.start for u in again)) / DAY), 1
+                )
+                roster = Roster(roster.present, [unit.later(days * DAY) for unit in again], {})
+            if not roster.units:
+                return Review(case, now, "the case has no assets")
+            proposal = self._proposed(roster.units)
+            return Review(case, now, ScoredPlan.score(case.problem, proposal, [], case.survival))
+        except InputError as error:
+            return Review(case, now, str(error))
+
+    def _proposed(self, units: list[Unit]) -> Proposal:
+        case, survival = self.file, self.file.survival
         for _ in range(MOST_REPLANS + 1):
             proposal = plan(
                 case.problem, units, case.prior.shore, survival, segments=case.prior.segments
@@ -72,7 +99,7 @@ class Case:
             if all(spare[unit.name] == unit.spare_waypoints for unit in units):
                 break
             units = [replace(unit, spare_waypoints=spare[unit.name]) for unit in units]
-        return Plan(case, with_own_routes(case, proposal, roster), roster, proposal)
+        return proposal
 
     def rehearse(self, days: int | None = None, runs: int = 4000) -> "Rehearsal":
         """Hide `runs` truths and search for them, with the assets returning each day. The default
@@ -89,7 +116,7 @@ class Case:
             not days and rota[1:] and max(unit.period.end for unit in rota[-1]) > case.forecast_end
         ):
             rota.pop()
-        ways = strategies(case.prior.shore, case.entry.survival, case.prior.segments)
+        ways = strategies(case.prior.shore, case.survival, case.prior.segments)
         return Rehearsal(case.name, rehearse(case.problem, rota, ways, runs))
 
     def _roster(self, start: str | datetime | None) -> Roster:
@@ -215,6 +242,26 @@ class Plan:
 
     def __repr__(self) -> str:
         return plan_summary.plan_summary(self.case, self.scored, self.roster)
+
+
+@dataclass(frozen=True, repr=False)
+class Review:
+    """For deciding whether to go on."""
+
+    FORMATS = (".txt",)
+    case: CaseFile
+    snapshot: Snapshot
+    another_day: ScoredPlan | str  # or why there is none
+
+    def save(self, path: str | PathLike[str]) -> None:
+        format_of(Path(path), self.FORMATS)
+        write_text(Path(path), f"{self}\n")
+
+    def to_dict(self) -> dict[str, Any]:
+        return review_data(self.case, self.snapshot, self.another_day)
+
+    def __repr__(self) -> str:
+        return review_summary(self.case, self.snapshot, self.another_day)
 
 
 @dataclass(frozen=True, repr=False)

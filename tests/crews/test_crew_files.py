@@ -25,9 +25,10 @@ from lastknown.formats.tracks import read_track
 from lastknown.search.planning.belief import survey
 from lastknown.search.planning.by_hand import cautioned, retasked
 from lastknown.search.planning.ideal import ideal_allocation
-from lastknown.search.planning.planner import Proposal, Tasking
+from lastknown.search.planning.planner import Proposal
 from lastknown.search.planning.segments.assignments import Assignment
 from lastknown.search.planning.sorties import Pattern
+from lastknown.search.planning.tasking import Tasking
 from lastknown.search.report.exports import save_plan
 from lastknown.search.report.radio import spoken, spoken_grid
 from lastknown.search.results import ScoredPlan

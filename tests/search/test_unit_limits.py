@@ -10,7 +10,8 @@ from scenes import HOUR, at, corners, datum, offsets, place, square, write_polyg
 from lastknown import InputError
 from lastknown.earth.geodesy import Plane
 from lastknown.search.case.assets import stated_sensor
-from lastknown.search.planning.patterns.blocks import LADDER, Route
+from lastknown.search.planning.limits import Route
+from lastknown.search.planning.patterns.blocks import LADDER
 from lastknown.search.planning.rules.obstacles import NO_OBSTACLES
 from lastknown.search.planning.sorties import Sortie, describe, track_of
 

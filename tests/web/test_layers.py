@@ -14,7 +14,7 @@ from lastknown.earth.positions import Position
 from lastknown.errors import InputError
 from lastknown.formats.base_map import read_base_map
 from lastknown.search.planning import by_hand
-from lastknown.search.planning.planner import Tasking
+from lastknown.search.planning.tasking import Tasking
 from lastknown.search.report.belief_series import BeliefSeries
 from lastknown.search.report.overlay import probability_layer
 

@@ -26,6 +26,7 @@ COMMANDS = {
     "map": ("search:map_", "Show where it may be."),
     "plan": ("search:plan", "Plan a search for the case's assets."),
     "log": ("log:log", "Add, retract or list evidence."),
+    "review": ("search:review", "Weigh whether to go on searching."),
     "rehearse": ("search:rehearse", "Play the search many times, by our planner and by others."),
     "serve": ("serve:serve", "Run the whole search on a map page."),
     "fetch": ("forcing:fetch", "Download currents and wind for a case."),

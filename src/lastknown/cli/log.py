@@ -14,13 +14,14 @@ from lastknown.earth.track import Track
 from lastknown.errors import InputError, suggestion
 from lastknown.formats.tables.fixes import Hints
 from lastknown.formats.tracks import read_tracks
-from lastknown.search.case.assets import searcher
 from lastknown.search.case.edit import add_evidence, set_retraction, set_value
 from lastknown.search.case.keys import EVIDENCE, SENSORS
 from lastknown.search.case.record import time_on_scene
 from lastknown.search.case.sensors import SensorEntry
 from lastknown.search.case.values import NO
 from lastknown.search.report.belief_summary import change_summary, evidence_summary
+
+FLOWN = {"track", "pattern"}  # the kinds of entry that have a sensor
 
 
 def log(
@@ -105,15 +106,17 @@ def _with_sensor(
         if asset not in names:
             raise InputError(f"the case has no asset '{asset}'. {suggestion(asset, names)}")
         entry = _by_asset(entry, names.index(asset), case)
-        if "track" in entry:
-            stated = searcher(case.file.document.data["assets"][names.index(asset)])
+        if entry.keys() & FLOWN:
+            stated = case.file.searcher(asset)
+            if "pattern" in entry and "speed" not in entry:
+                stated["speed"] = case.file.document.data["assets"][names.index(asset)]["speed"]
             planned = stated.pop("sensor")
             entry |= stated | entry
             if (sensor.keys() & SENSORS.keys()) - planned.keys():
                 # Another kind of sensor still has the same layback, searchers and doubts.
                 planned = {key: planned[key] for key in SensorEntry.model_fields if key in planned}
             sensor = planned | sensor
-    if "track" in entry and not sensor:
+    if entry.keys() & FLOWN and not sensor:
         raise InputError("say what searched the track: --asset, --sweep-width or --visual")
     return entry | ({"sensor": sensor} if sensor else {})
 

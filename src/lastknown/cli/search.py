@@ -55,9 +55,9 @@ def plan(
         case: The case file.
         start: Plan nothing before this time, which may be "now". No plan begins before the latest
             evidence ends.
-        out: A file to write: .pdf (briefing); .png or .svg (chart); .gpx, .kml, .geojson, CalTopo
-            .json, .csv or QGroundControl .plan (routes); .tif (probability by cell); .zip (all
-            that crews need). May be repeated.
+        out: A file to write: .pdf (briefing); .txt (the same as a message); .png or .svg (chart);
+            .gpx, .kml, .geojson, CalTopo .json, .csv or QGroundControl .plan (routes); .tif
+            (probability by cell); .zip (all that crews need). May be repeated.
     """
     from lastknown.api import Plan, load
 
@@ -65,6 +65,21 @@ def plan(
     loaded.file.protect(paths)
     is_now = start is not None and start.strip().lower() == "now"
     deliver(loaded.plan(datetime.now(UTC) if is_now else start), paths, json)
+
+
+def review(case: Path, /, *, out: Out = None, json: Json = False) -> None:
+    """Weigh whether to go on: the effort so far, what is left, and what another day would add.
+
+    Args:
+        case: The case file. Another day is that of the assets still to search or, if there are
+            none, the last day's again.
+        out: A .txt file to write.
+    """
+    from lastknown.api import Review, load
+
+    paths, loaded = check_outputs(out, Review.FORMATS), load(case)
+    loaded.file.protect(paths)
+    deliver(loaded.review(), paths, json)
 
 
 def rehearse(

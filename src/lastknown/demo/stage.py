@@ -6,7 +6,6 @@ from pathlib import Path
 from lastknown.api import Plan, load
 from lastknown.formats.files import write_text
 from lastknown.formats.gpx import write_gpx
-from lastknown.search.case.assets import searcher
 from lastknown.search.case.edit import add_evidence
 
 
@@ -35,10 +34,8 @@ def show_plan(plan: Plan, stem: Path) -> str:
 
 def fly_the_plan(path: Path, plan: Plan, **more: str) -> None:
     """Log each unit's track as searched, with nothing found."""
-    for asset in plan.case.document.data["assets"]:
-        if track := plan.tracks.get(asset["name"]):
-            file = path.with_name(f"{asset['name'].lower().replace(' ', '-')}.gpx")
-            write_gpx(file, [track])
-            add_evidence(
-                path, {"track": file.name} | searcher(asset) | more, lambda case: case.problem
-            )
+    for name, track in plan.tracks.items():
+        file = path.with_name(f"{name.lower().replace(' ', '-')}.gpx")
+        write_gpx(file, [track])
+        entry = {"track": file.name} | plan.case.searcher(name) | more
+        add_evidence(path, entry, lambda case: case.problem)

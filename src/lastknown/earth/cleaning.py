@@ -287,7 +287,7 @@ def _is_route(track: Track) -> bool:
         return bool(np.median(turns) > 40 and np.median(metres) > 2 * UNKNOWN.fix_error)
     if not (steps > 0).all() or _is_even(steps) or np.mean(turns < 0.5) > 0.1:
         return False
-    causes = np.column_stack([metres, np.r_[0, turns]])
+    causes = np.column_stack([metres, np.r_[0, turns], np.r_[turns, 0]])
     costs = np.linalg.lstsq(causes, steps)[0]
     rounding = 0.0 if (steps % 1).any() else 1.0  # seconds
     explained = np.abs(causes @ costs - steps) < 0.03 * steps + rounding + 0.01

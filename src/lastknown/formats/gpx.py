@@ -1,7 +1,9 @@
 """GPX tracks, routes and waypoints."""
 
+from collections.abc import Sequence
 from datetime import UTC
 from pathlib import Path
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
@@ -9,13 +11,14 @@ import shapely
 
 from lastknown.arrays import Floats
 from lastknown.earth.positions import wrap
-from lastknown.earth.times import format_iso, parse_stamp
+from lastknown.earth.times import Period, format_iso, parse_stamp
 from lastknown.earth.track import Track
 from lastknown.errors import InputError, within
 from lastknown.formats.features import Feature, line_of
 from lastknown.formats.markup import name_of, namespace_of, read_xml, write_xml
 
 ROUTE_POINTS = 250  # as many as older handheld receivers hold in one route
+SCENE = "on scene", "off scene"
 
 
 def read_gpx(path: Path) -> list[Track]:
@@ -72,12 +75,41 @@ def _places(points: list[Element]) -> Floats:
         raise InputError("a point lacks a readable lat or lon") from None
 
 
-def write_gpx(path: Path, tracks: list[Track]) -> None:
-    """Each as routes to steer by, and as a timed track."""
+def read_time_on_scene(path: Path, name: str) -> Period | None:
+    """Of a plan's track with that name, if the file marks it."""
+    root = read_xml(path)
+    marks = {name_of(each): each.findtext("{*}time") for each in root.iterfind("{*}wpt")}
+    if not all(stamps := [marks.get(f"{name} {end}") for end in SCENE]):
+        return None
+    with within(path.name):
+        return Period(*(parse_stamp(stamp, UTC) for stamp in stamps))
+
+
+class Route(NamedTuple):
+    track: Track
+    names: list[str]  # of its points. Garmin's format needs each to be unique in the file.
+
+    @classmethod
+    def numbered(cls, track: Track, prefix: str) -> "Route":
+        return cls(track, [f"{prefix}-{k + 1}" for k in range(len(track.lat))])
+
+
+def write_gpx(
+    path: Path,
+    tracks: list[Track],
+    routes: Sequence[Route] = (),
+    scenes: dict[str, Period] | None = None,
+) -> None:
+    """Timed tracks, and routes to steer by. `scenes` says when each track is on scene."""
     root = Element("gpx", version="1.1", creator="lastknown")
     root.set("xmlns", "http://www.topografix.com/GPX/1/1")
-    for track in tracks:
-        _add_routes(root, track)
+    for track in (each for each in tracks if each.name in (scenes or {})):
+        for end, time in zip(SCENE, (scenes or {})[track.name], strict=True):
+            mark = _point(root, "wpt", track, int(np.abs(track.time - time).argmin()))
+            SubElement(mark, "time").text = format_iso(time)
+            SubElement(mark, "name").text = f"{track.name} {end}"
+    for route in routes:
+        _add_routes(root, *route)
     for track in tracks:
         element = SubElement(root, "trk")
         SubElement(element, "name").text = track.name
@@ -90,8 +122,7 @@ def write_gpx(path: Path, tracks: list[Track]) -> None:
     write_xml(path, root)
 
 
-def _add_routes(root: Element, track: Track) -> None:
-    """Waypoints are numbered through the whole track, as on the crew's sheet."""
+def _add_routes(root: Element, track: Track, names: list[str]) -> None:
     breaks = np.flatnonzero(~track.joined) + 1
     parts = [
         run[first : first + ROUTE_POINTS]
@@ -102,7 +133,7 @@ def _add_routes(root: Element, track: Track) -> None:
         route = SubElement(root, "rte")
         SubElement(route, "name").text = track.name + (f" {number}" if parts[1:] else "")
         for index in part:
-            SubElement(_point(route, "rtept", track, index), "name").text = str(index + 1)
+            SubElement(_point(route, "rtept", track, index), "name").text = names[index]
 
 
 def _point(parent: Element, tag: str, track: Track, index: int) -> Element:

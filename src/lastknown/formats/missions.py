@@ -29,10 +29,14 @@ class Mission(NamedTuple):
 
     track: Track
     heights: Floats  # above the launch point
-    speed: float
+    speeds: Floats  # over the ground, on the way to each point
     lands_at_end: bool  # or else returns to where it was launched
     fences: list[shapely.Polygon]  # to keep out of
     highest: float  # above the ground where that is known, or else the launch point
+
+    @property
+    def items(self) -> int:
+        return len(self.heights) + int(np.count_nonzero(np.diff(self.speeds))) + OTHER_ITEMS
 
 
 def read_plan(path: Path) -> list[Track]:
@@ -88,15 +92,15 @@ def write_plan(path: Path, mission: Mission) -> None:
     places = [_place(*each) for each in zip(mission.track.lat, mission.track.lon, strict=True)]
     heights = mission.heights.round(1).tolist()
     landing = (LAND, [0, 0, 0, None, *places[-1], round(heights[-1] - heights[0], 1)])
-    steps = [
-        (TAKEOFF, [0, 0, 0, None, *places[0], heights[0]]),
-        (CHANGE_SPEED, [1, mission.speed, -1, 0, 0, 0, 0]),  # 1 is speed over the ground
-        *((WAYPOINT, [0, 0, 0, None, *at, up]) for at, up in zip(places, heights, strict=True)),
-        landing if mission.lands_at_end else (RETURN_TO_LAUNCH, [0] * 7),
-    ]
+    steps, speed = [(TAKEOFF, [0, 0, 0, None, *places[0], heights[0]])], None
+    for place, height, own in zip(places, heights, mission.speeds.tolist(), strict=True):
+        steps += [(CHANGE_SPEED, [1, own, -1, 0, 0, 0, 0])] * (own != speed)  # 1 is over the ground
+        steps.append((WAYPOINT, [0, 0, 0, None, *place, height]))
+        speed = own
+    steps.append(landing if mission.lands_at_end else (RETURN_TO_LAUNCH, [0] * 7))
     fences = [
         {"inclusion": False, "version": 1, "polygon": [_place(y, x) for x, y in ring.coords[:-1]]}
-        for ring in (fence.exterior for fence in mission.fences)
+        for ring in (part.exterior for fence in mission.fences for part in _without_holes(fence))
     ]
     document = {
         "fileType": "Plan",
@@ -107,8 +111,8 @@ def write_plan(path: Path, mission: Mission) -> None:
             "version": 2,
             "firmwareType": 0,
             "vehicleType": 2,
-            "cruiseSpeed": mission.speed,
-            "hoverSpeed": mission.speed,
+            "cruiseSpeed": float(mission.speeds.max()),
+            "hoverSpeed": float(mission.speeds.max()),
             "globalPlanAltitudeMode": 1,
             "plannedHomePosition": [*places[0], 0],
             "items": [_item(number, *step) for number, step in enumerate(steps, 1)],
@@ -117,6 +121,20 @@ def write_plan(path: Path, mission: Mission) -> None:
         "rallyPoints": {"version": 2, "points": []},
     }
     write_text(path, json.dumps(document, indent=2) + "\n")
+
+
+def _without_holes(area: shapely.Polygon) -> list[shapely.Polygon]:
+    """A fence is one ring, so an area is cut from north to south through each of its holes."""
+    if not area.interiors:
+        return [area]
+    west, south, east, north = area.bounds
+    middle = sum(area.interiors[0].bounds[::2]) / 2
+    halves = (
+        area & shapely.box(left, south, right, north)
+        for left, right in ((west, middle), (middle, east))
+    )
+    parts = (part for half in halves for part in shapely.get_parts(half) if part.area)
+    return [piece for part in parts for piece in _without_holes(part)]
 
 
 def _place(lat: float, lon: float) -> list[float]:

@@ -13,6 +13,7 @@ from lastknown.search.plausibility import require_reach, require_support
 from lastknown.search.posterior import Posterior
 from lastknown.search.problem import Problem
 from lastknown.search.sampling import well_sampled
+from lastknown.search.together import Together
 
 TRIAL = 16_000  # particles, to find how likely each clue was
 WELL_MET = 2000  # effective particles; a clue that so many blind ones fit needs no more
@@ -27,6 +28,8 @@ IN_A_TAIL = 3.5
 def infer(
     problem: Problem, times: Sequence[float] = (), trials: Sequence[Search] = ()
 ) -> Posterior:
+    if problem.things:
+        return Together.of(problem, [infer(each, times, trials) for each in problem.apart()])
     if problem.is_guided:
         problem = replace(problem, reaches=_reaches(problem))
         require_reach(problem.clues, problem.reaches)
@@ -40,7 +43,7 @@ def _reaches(problem: Problem) -> list[Reach]:
     tell that, so blind ones are drawn. Their seed is fixed, so all of a case's results share it."""
     has_contact = any(clue.is_contact for clue in problem.clues)
     searches = problem.searches if has_contact else []
-    key = tuple(map(id, [*problem.clues, *searches]))
+    key = tuple(map(id, [problem.scenarios, *problem.clues, *searches]))
     if key not in problem.known_reaches:
         trial = replace(problem, searches=searches, particles=TRIAL, seed=0).without_own_track()
         problem.known_reaches[key] = _measured(trial)

@@ -36,6 +36,7 @@ class Posterior:
     stranded: Bools
     unforced: Floats  # (current or wind, history)
     until: float  # the last moment that anything asked about
+    log_others: Floats | float = 0.0  # that the things lost with it were missed too
 
     def log_basis(self, clue: Clue) -> Floats:
         """The weights under which a clue is genuine with just its stated credibility."""
@@ -72,7 +73,7 @@ class Posterior:
 
     @cached_property
     def log_weights(self) -> Floats:
-        total = self.log_clued.copy()
+        total = self.log_clued + self.log_others
         for miss in self.misses:
             total += log_of(miss)
         return self._with_clues(total, contacts=True)
@@ -99,9 +100,13 @@ class Posterior:
         return self._located(self.log_weights, contacts=True)
 
     @cached_property
+    def located_before_searches(self) -> float:
+        return self._located(self.log_clued, contacts=False)
+
+    @cached_property
     def cumulative_pos(self) -> list[float]:
         """After each search in turn, the chance that the searches so far would have found it."""
-        unfound = self.weights_before_searches * self._located(self.log_clued, contacts=False)
+        unfound = self.weights_before_searches * self.located_before_searches
         found = []
         for miss in self.misses:
             found.append(float(unfound @ (1 - miss)))
@@ -115,9 +120,7 @@ class Posterior:
 
     @cached_property
     def genuine_before_searches(self) -> list[float]:
-        return self._genuine(
-            self.weights_before_searches * self._located(self.log_clued, contacts=False)
-        )
+        return self._genuine(self.weights_before_searches * self.located_before_searches)
 
     def _genuine(self, weights: Floats) -> list[float]:
         with np.errstate(invalid="ignore", over="ignore"):
@@ -133,6 +136,11 @@ class Posterior:
             chances = self.located * here + (1 - self.located) * np.array(doubt.chances)
             answers[doubt.name] = dict(zip(doubt.factors, chances.tolist(), strict=True))
         return answers
+
+    def pos_among(self, chosen: Bools) -> float:
+        """The POS so far, were it one of those histories."""
+        weights = self.weights_before_searches[chosen]
+        return float(weights @ (1 - self.misses[:, chosen].prod(axis=0)) / (weights.sum() + 1e-300))
 
     @property
     def pos(self) -> float:
@@ -165,14 +173,14 @@ class Posterior:
         begins = quantiles(self.histories.begins, self.weights, [(1 - share) / 2, (1 + share) / 2])
         return Period(*(self.problem.motion.frame.epoch + float(each) for each in begins))
 
-    def audit(self) -> list[str]:
+    def audit(self, until: float | None = None) -> list[str]:
         """Refuse a result that the forcing does not support, before or after the searches."""
 
         def notes_on(motion: Motion | Basin, unforced: Floats, until: float) -> list[str]:
             motion.audit(unforced, self.weights_before_searches, until)
             return motion.audit(unforced, self.weights, until)
 
-        notes = notes_on(self.problem.motion, self.unforced, self.until)
+        notes = notes_on(self.problem.motion, self.unforced, until or self.until)
         for find in reversed(self.problem.finds.values()):  # the last has drifted farthest
             assert self.problem.water
             unforced = self.histories.find_unforced[find.row]

@@ -43,6 +43,18 @@ class Source(NamedTuple):
     proposal: ImportanceDensity | None = None
 
 
+class Thing(NamedTuple):
+    """One of several that are all lost, with all that is different in its own problem."""
+
+    object: int
+    people: int
+    scenarios: list[Scenario]
+    motion: Motion
+    water: Water | None
+    clues: list[Clue]
+    logged: list[Clue]  # the whole problem's clue that each of those stands for
+
+
 @dataclass(frozen=True)
 class Problem:
     """A history's draws are, in order: the motion's, the water's, and the scenario's."""
@@ -59,6 +71,28 @@ class Problem:
     water: Water | None = None  # if there are buoys or finds
     reaches: Sequence[Reach] = ()  # for each clue, if histories are guided
     known_reaches: dict[tuple[int, ...], list[Reach]] = field(default_factory=dict, repr=False)
+    things: Sequence[Thing] = ()  # if several are lost at once
+
+    @property
+    def shares(self) -> list[float]:
+        """Of the lives at stake, for each of `apart`."""
+        people = [thing.people for thing in self.things] or [1]
+        return [count / sum(people) for count in people]
+
+    def apart(self) -> "list[Problem]":
+        """One for each thing."""
+        return [
+            replace(
+                self,
+                scenarios=thing.scenarios,
+                motion=thing.motion,
+                water=thing.water,
+                clues=thing.clues,
+                particles=self.particles // len(self.things),
+                things=(),
+            )
+            for thing in self.things
+        ] or [self]
 
     @property
     def strata(self) -> dict[Stratum, float]:

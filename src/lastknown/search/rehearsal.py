@@ -21,13 +21,14 @@ from lastknown.search.evidence.searched_area import SearchedArea
 from lastknown.search.evidence.searched_track import SearchedTrack
 from lastknown.search.histories import Histories
 from lastknown.search.inference import infer
-from lastknown.search.planning.belief import Survival, survey
+from lastknown.search.planning.belief import survey
 from lastknown.search.planning.patterns.baselines import cravens_rule, manual_square, swept_areas
 from lastknown.search.planning.planner import plan
 from lastknown.search.planning.segments.assignments import Segment
 from lastknown.search.planning.sorties import all_flights
 from lastknown.search.planning.unit import Unit
 from lastknown.search.problem import Problem
+from lastknown.search.survival import Survival
 
 Day = Sequence[SearchedTrack | SearchedArea]
 # From the problem so far, a day's units and the number of days gone, to that day's searches.
@@ -98,12 +99,9 @@ def schedule(units: list[Unit], days: int) -> list[list[Unit]]:
     day_of = [int((unit.period.start - first) // DAY) for unit in units]
     cycle = max(day_of) + 1
 
-    def later(unit: Unit, days: int) -> Unit:
-        return replace(unit, period=Period(*(time + days * DAY for time in unit.period)))
-
     rota = [
         [
-            later(unit, day - own)
+            unit.later((day - own) * DAY)
             for unit, own in zip(units, day_of, strict=True)
             if own == day % cycle
         ]
@@ -115,7 +113,9 @@ def schedule(units: list[Unit], days: int) -> list[list[Unit]]:
 def rehearse(
     problem: Problem, rota: list[list[Unit]], ways: dict[str, Strategy], runs: int
 ) -> list[Play]:
-    truths, plays = hidden_truths(problem, rota[-1][-1].period.end, runs), []
+    things, until, plays = problem.apart(), rota[-1][-1].period.end, []
+    counts = [max(round(runs * share), 1) for share in problem.shares]
+    truths = [hidden_truths(each, until, count) for each, count in zip(things, counts, strict=True)]
     for name, strategy in ways.items():
         days: list[Day] = []
         for number, units in enumerate(progress.steps(f"Rehearsing: {name}", rota, len(rota))):
@@ -123,7 +123,9 @@ def rehearse(
             days.append(
                 strategy(replace(problem, searches=problem.searches + so_far), units, number)
             )
-        plays.append(play_out(name, problem, days, truths))
+        each = [play_out(name, one, days, own) for one, own in zip(things, truths, strict=True)]
+        predicted = np.dot(problem.shares, [play.predicted for play in each]).tolist()
+        plays.append(Play(name, days, predicted, np.concatenate([play.found_at for play in each])))
     return plays
 
 

@@ -1,7 +1,7 @@
 """What the engine hands back: a belief at one time, and a plan with its honest score."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,11 +11,12 @@ from lastknown.earth.geodesy import Window
 from lastknown.search.evidence.evidence import Search
 from lastknown.search.inference import infer
 from lastknown.search.motion.drift import Drift
-from lastknown.search.planning.belief import Survival
-from lastknown.search.planning.planner import Proposal, Tasking
+from lastknown.search.planning.planner import Proposal
+from lastknown.search.planning.tasking import Tasking
 from lastknown.search.posterior import Posterior
 from lastknown.search.probability_map import CELLS, MOST_CELLS, ProbabilityMap, window_holding
 from lastknown.search.problem import Problem
+from lastknown.search.survival import Survival
 
 BOTTOM, SURFACE = "On the bottom", "Afloat or ashore"
 LEAST_SHOWN = 0.002
@@ -29,6 +30,7 @@ class Snapshot:
     notes: list[str]
     is_origin: bool = False  # it shows where each history began, whenever that was
     only: Bools | None = None  # the histories that it shows, if not all
+    share: float = 1.0  # of the weight, that stands for certainty: less for one of several things
 
     @classmethod
     def take(cls, problem: Problem, time: float, trials: list[Search] | None = None) -> "Snapshot":
@@ -69,7 +71,19 @@ class Snapshot:
 
     @cached_property
     def weights(self) -> Floats:
-        return self.posterior.weights if self.only is None else self.posterior.weights * self.only
+        weights = self.posterior.weights
+        return weights if self.only is None else weights * self.only / self.share
+
+    @cached_property
+    def things(self) -> "dict[str, Snapshot]":
+        """If several are lost at once, each alone."""
+        problem, objects = self.posterior.problem, self.posterior.histories.object
+        return {
+            problem.objects[thing.object].name: replace(
+                self, only=objects == thing.object, share=share
+            )
+            for thing, share in zip(problem.things, problem.shares, strict=False)
+        }
 
     @cached_property
     def levels(self) -> "dict[str, Snapshot]":
@@ -107,21 +121,30 @@ class Outcome:
     pos: float
     each: list[float]  # what each adds to those that begin before it
     alive: float | None
+    alive_range: tuple[float, float] | None = None  # by the gloomiest and most hopeful models
 
     @classmethod
     def of(
         cls, snapshot: Snapshot, searches: list[Search], rows: Floats, survival: Survival | None
     ) -> "Outcome":
         posterior = snapshot.posterior
-        begins = posterior.problem.motion.frame.epoch + posterior.histories.begins.astype(float)
-        unfound, each, alive = posterior.weights * posterior.located, [0.0] * len(searches), 0.0
+        models = [survival, *(survival.bounds or ())] if survival else []
+        unfound, each = snapshot.weights * posterior.located, [0.0] * len(searches)
+        alive = [0.0] * len(models)
         for k in sorted(range(len(searches)), key=lambda k: searches[k].period.middle):
             found = unfound * (1 - rows[k])
             each[k], unfound = float(found.sum()), unfound - found
-            if survival:
-                moments = np.linspace(*searches[k].period, 9)[1::2, None]
-                alive += float(found @ survival(moments - begins).mean(axis=0))
-        return cls(sum(each), each, alive if survival else None)
+            elapsed = (
+                np.linspace(*searches[k].period, 9)[1::2] - posterior.problem.motion.frame.epoch
+            )
+            for m, model in enumerate(models):
+                alive[m] += float(found @ model.alive(posterior.histories, elapsed).mean(axis=0))
+        return cls(
+            sum(each),
+            each,
+            alive[0] if alive else None,
+            (alive[1], alive[2]) if alive[1:] else None,
+        )
 
 
 @dataclass(frozen=True)
@@ -131,6 +154,7 @@ class ScoredPlan:
     outcome: Outcome
     own: Outcome | None  # the user's plan
     planners: Outcome | None = None  # what the plan would give, had nobody changed it by hand
+    by_thing: dict[str, Outcome] = field(default_factory=dict)  # if several are lost at once
 
     @classmethod
     def score(
@@ -152,9 +176,12 @@ class ScoredPlan:
             Outcome.of(snapshot, plan, rows, survival)
             for plan, rows in zip(plans, misses, strict=True)
         )
-        return cls(
-            proposal, snapshot, ours, theirs if own else None, unchanged if planners else None
-        )
+        by_thing = {
+            name: Outcome.of(thing, plans[0], misses[0], survival)
+            for name, thing in snapshot.things.items()
+        }
+        rivals = theirs if own else None, unchanged if planners else None
+        return cls(proposal, snapshot, ours, *rivals, by_thing)
 
     @property
     def flown(self) -> list[Tasking]:

@@ -15,6 +15,7 @@ from lastknown.web.widgets import attempt, button, main_button
 
 PLAN_FILES = {
     ".gpx": "GPX routes and tracks",
+    ".txt": "The action plan, as a message",
     ".kml": "KML, for Google Earth",
     ".json": "CalTopo",
     ".plan": "QGroundControl plan",

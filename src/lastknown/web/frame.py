@@ -32,7 +32,7 @@ class MapFrame(NamedTuple):
 
 
 def frame_of(view: View, stop: int, level: str = "") -> MapFrame:
-    """`level` names the bottom or the surface, to show that alone."""
+    """`level` names the bottom, the surface or one of several things, to show that alone."""
     if not (view.series and view.case):
         problem = view.problems.get("map", "")
         if isinstance(problem, OnLand):
@@ -42,7 +42,10 @@ def frame_of(view: View, stop: int, level: str = "") -> MapFrame:
         snapshot = view.series.snapshot(stop)
     except InputError as error:
         return MapFrame(problem=str(error))
-    shown = snapshot.levels.get(level) or next(iter(snapshot.levels.values()), snapshot)
+    parts = snapshot.levels
+    if len(snapshot.things) > 1:
+        parts = {"All": snapshot} | snapshot.things | parts
+    shown = parts.get(level) or next(iter(parts.values()), snapshot)
     chance, posterior, on_land = shown.map, snapshot.posterior, view.domain is Domain.LAND
     facts = headline(view.case, snapshot)
     if posterior.located < 1:
@@ -51,5 +54,5 @@ def frame_of(view: View, stop: int, level: str = "") -> MapFrame:
         facts["POS so far"] = format_chance(posterior.pos)
     # A few lost people go very far; a view that held them would shrink the rest to a spot.
     window, layer = shown.window(0.07 if on_land else 0.015), probability_layer(chance, on_land)
-    levels = {name: each is shown for name, each in snapshot.levels.items()}
+    levels = {name: each is shown for name, each in parts.items()}
     return MapFrame(layer, window, facts, notes(view.case, snapshot), levels=levels)

@@ -5,15 +5,24 @@ from typing import Any
 
 from nicegui import ui
 
+from lastknown.api import Case
 from lastknown.earth.positions import Position
 from lastknown.earth.times import format_time
 from lastknown.earth.units import format_chance
-from lastknown.search.case.keys import SCENARIOS
-from lastknown.search.planning.planner import Tasking
-from lastknown.search.report.plan_summary import describe_pattern, describe_visit
+from lastknown.search.case.keys import SCENARIOS, keys_of
+from lastknown.search.case.schema import CaseEntry
+from lastknown.search.planning.tasking import Tasking
+from lastknown.search.report.plan_summary import (
+    alive_words,
+    approach_rows,
+    describe_pattern,
+    describe_visit,
+    height_words,
+    pos_meaning,
+)
 from lastknown.search.results import ScoredPlan
 from lastknown.web import downloads, sorties
-from lastknown.web.fields import moment
+from lastknown.web.fields import moment, optional_blanks
 from lastknown.web.form import Form
 from lastknown.web.session import in_plain_words
 from lastknown.web.shapes import unit_colour
@@ -46,13 +55,41 @@ def plan_panel(side: Sidebar) -> None:
     names, next_ = [e.get("name") for e in view.entries("assets")], [u.name for u in view.to_plan]
     for index in sorted(range(len(names)), key=lambda index: names[index] not in next_):
         _unit(side, index)
+    with heading("Papers"):
+        button("Incident", lambda: _edit_group(side, "incident"), icon="edit")
+        button("Survival", lambda: _edit_group(side, "survival"), icon="edit")
+        button("Review", lambda: attempt(_review(side))).enabled = bool(view.series)
     with heading("Keep-out areas"):
         button("Add area", lambda: _add_keep_out(side), icon="add")
     side.removable("keep_out", "Area")
-    if len(view.entries("own_plan")) > len(view.own):
+    if len(view.entries("own_plan")) > len(view.adopted):
         heading("Your own patterns")
-        text("A route made before its unit was changed is kept here, and not flown.", "caption")
-        side.removable("own_plan", "Pattern", but=view.own.values())
+        text("These belong to no unit, and are only scored beside the plan.", "caption")
+        side.removable("own_plan", "Pattern", but=view.adopted.values())
+
+
+def _edit_group(side: Sidebar, name: str) -> None:
+    seen, key = side.session.view.data, keys_of(CaseEntry)[name]
+    blank, given = optional_blanks(key.parts), seen.get(name) or {}
+
+    def build(form: Form) -> Submit:
+        is_usual = isinstance(given, dict) and given.keys() <= blank.keys()
+        read = form.group(blank | given, key.parts) if is_usual else form.ask(given, key)
+        return lambda: side.session.set({(name,): read()}, seen)
+
+    def remove() -> Any:
+        return side.session.set({(name,): None}, seen)
+
+    side.open(key.label, "Save", build, remove if given else None)
+
+
+async def _review(side: Sidebar) -> None:
+    await side.session.follow_file()
+    if case := side.session.view.case:
+        words = await side.session.work("Reviewing", lambda: str(Case(case).review()))
+        with side.home, ui.dialog(value=True) as dialog, ui.card().classes("review"):
+            text(words)
+            button("Close", dialog.delete)
 
 
 def _plan_from(side: Sidebar) -> None:
@@ -75,16 +112,19 @@ def _summary(side: Sidebar, plan: ScoredPlan) -> None:
     outcome = plan.outcome
     with box("card summary"):
         with box("line"):
-            text("Chance that this plan finds it (POS)", "name")
+            text(f"{pos_meaning(plan).removeprefix('the ').capitalize()} (POS)", "name")
             text(format_chance(outcome.pos), "figure large")
         lines = [f"The limit for this effort is {format_chance(plan.limit)}."]
         if plan.planners:
             lines.append(f"The planner's own gave {format_chance(plan.planners.pos)}.")
         if outcome.alive is not None:
-            lines.append(f"Found alive: {format_chance(outcome.alive)}.")
+            lines.append(f"Found alive: {alive_words(outcome)}.")
+        lines += [f"{name}: {format_chance(own.pos)}." for name, own in plan.by_thing.items()]
         if plan.own:
             lines.append(f"Your own patterns alone: {format_chance(plan.own.pos)}.")
         text(" ".join(lines), "caption")
+        for _, words in approach_rows(plan):
+            text(f"Closest: {words}", "caption")
         if outcome.each:
             with box("line"):
                 downloads.plan_buttons(side.session)
@@ -121,6 +161,9 @@ def _unit(side: Sidebar, index: int) -> None:
                 text(f"It is planned from {view.roster.present}.", "caption")
         if tasking:
             _tasking(side, tasking)
+        if view.has_own_search(index) and view.units:
+            text("It keeps the search that you laid out.", "caption")
+            button("Back to the planner's", lambda: attempt(sorties.restore(side.session, name)))
 
 
 def _tasking(side: Sidebar, tasking: Tasking) -> None:
@@ -133,11 +176,12 @@ def _tasking(side: Sidebar, tasking: Tasking) -> None:
     with ui.expansion(f"{len(tasking.patterns)} patterns") if several else box(""):
         for pattern in tasking.patterns:
             text(in_plain_words(describe_pattern(pattern)), "pattern")
-    if tasking.track and not tasking.patterns:
-        length = view.length(tasking.track.length)
-        text(f"A route of {len(tasking.track.lat)} waypoints, {length}", "pattern")
+    if tasking.flights:
+        text(f"On scene {tasking.on_scene}{height_words(unit, ', at ')}", "caption")
     for caution in tasking.cautions:
         text(caution, "caution")
+    for breach in tasking.breaches:
+        text(f"{breach} No route or briefing is written until that is mended.", "caution")
 
     async def drawn(points: list[Position]) -> None:
         await attempt(sorties.redraw(side.session, unit.name, points))
@@ -145,11 +189,7 @@ def _tasking(side: Sidebar, tasking: Tasking) -> None:
     reach = f"{unit.name} can search {view.length(unit.speed * unit.search_time)}."
     with box("line"):
         button("Redraw", lambda: side.chart.draw("line", drawn, reach), icon="polyline")
-        if unit.name in view.own:
-            button(
-                "Back to the planner's", lambda: attempt(sorties.restore(side.session, unit.name))
-            )
-        elif tasking.track:
+        if tasking.track:
             text("or drag its handle on the map", "caption")
 
 

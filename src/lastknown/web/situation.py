@@ -105,7 +105,7 @@ def _weight(side: Sidebar, location: Location, name: str, all_: list[float], own
 
 def _objects(side: Sidebar) -> None:
     view = side.session.view
-    mix = view.data.get("object", {})
+    mix, lost = view.data.get("object", {}), view.data.get("lost") or {}
     exact = isinstance(mix, dict) and "downwind" in mix
 
     def build(form: Form) -> Submit:
@@ -114,14 +114,25 @@ def _objects(side: Sidebar) -> None:
             if exact
             else ask_objects(mix, view.domain is Domain.SEA)
         )
-        return lambda: side.session.set({("object",): read()}, view.data)
+        return lambda: side.session.set({("object",): read(), ("lost",): None}, view.data)
+
+    def several(form: Form) -> Submit:
+        text("Each object, such as life-raft or person-in-lifejacket, and its number of people.")
+        read = form.ask(lost, keys_of(CaseEntry)["lost"])
+        return lambda: side.session.set({("lost",): read(), ("object",): None}, view.data)
 
     with heading("What is lost"):
+        if view.domain is Domain.SEA:
+            button("Several", lambda: side.open("Several things at once", "Save", several))
         icon_button("edit", "Edit what is lost", lambda: side.open("What is lost", "Save", build))
     if not view.case:
         return
     things = view.case.prior.objects if view.series else view.case.entry.object or {}
     with box("card"):
+        for name, people in lost.items():
+            text(f"{name.replace('-', ' ')}: {people}", "pattern")
+        if lost:
+            return
         if exact or isinstance(mix, str) or len(mix) < 2:
             text("; ".join(thing.description for thing in things))
             return

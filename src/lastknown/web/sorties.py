@@ -1,58 +1,48 @@
-"""A pattern that the user moves or redraws is kept in the case, under `own_plan`."""
+"""A search that the user moves or redraws is kept in the case, as its unit's `own_search`."""
 
-import hashlib
-from pathlib import Path
+from typing import Any
 
 from lastknown.earth.positions import Position
-from lastknown.earth.track import Track
+from lastknown.earth.times import Period
 from lastknown.errors import InputError
-from lastknown.formats.gpx import write_gpx
-from lastknown.search.case.assets import searcher
+from lastknown.search.case.own_routes import adopted
+from lastknown.search.case.patterns import as_entry
 from lastknown.search.planning import by_hand
-from lastknown.search.planning.planner import Tasking
+from lastknown.search.planning.sorties import Pattern
 from lastknown.web.session import Session
-from lastknown.web.store import Edit, file_stem, files_named
-
-FOLDER = "plans"
+from lastknown.web.store import Edit
 
 
 async def move(session: Session, name: str, start: Position, end: Position) -> None:
-    if (tasking := _tasking(session, name)).track:
-        await _keep(session, by_hand.moved(tasking.unit, tasking.track, start, end))
+    """What was laid out is moved, and not only the part of it that fits the unit's time."""
+    view = session.view
+    taskings = view.plan.proposal.taskings if view.plan else []
+    if not (view.case and (tasking := next((t for t in taskings if t.unit.name == name), None))):
+        raise InputError("the case has changed since this was planned; press Plan again")
+    own = view.case.entry.assets[_index(session, name)].own_search
+    patterns = [each.laid(tasking.unit.speed) for each in own] or tasking.patterns
+    await _keep(session, name, by_hand.moved(patterns, start, end))
 
 
 async def redraw(session: Session, name: str, points: list[Position]) -> None:
-    await _keep(session, by_hand.drawn(_tasking(session, name).unit, points))
+    if len(set(points)) < 2:
+        raise InputError("a route needs two points or more")
+    await _keep(session, name, [Pattern("free", points, Period(0, 0))])
 
 
 async def restore(session: Session, name: str) -> None:
-    await session.change(
-        Edit(session.view.data, {("own_plan", session.view.own[name]): None}), True
-    )
+    await _keep(session, name, [])
 
 
-def _tasking(session: Session, name: str) -> Tasking:
-    for tasking in session.view.plan.proposal.taskings if session.view.plan else []:
-        if tasking.unit.name == name:
-            return tasking
-    raise InputError("the case has changed since this was planned; press Plan again")
+def _index(session: Session, name: str) -> int:
+    return [unit.name for unit in session.view.units].index(name)
 
 
-async def _keep(session: Session, track: Track) -> None:
-    view, folder = session.view, session.path.parent
-    # Named by its content, so that no file which a case relies on is ever overwritten.
-    digest = hashlib.sha256(repr([track.lat.tolist(), track.lon.tolist(), *track.time]).encode())
-    name = f"{FOLDER}/{file_stem(track.name)}-{digest.hexdigest()[:8]}.gpx"
-    files_named(name, folder)
-    try:
-        Path(folder, FOLDER).mkdir(exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot write in the case's folder: {error.strerror}") from None
-    write_gpx(folder / name, [track])
-    units = [unit.name for unit in view.units]
-    asset = view.entries("assets")[units.index(track.name)]
-    entry = searcher(asset) | {"track": name, "speed": asset["speed"]}
-    if track.name in view.own:
-        await session.set({("own_plan", view.own[track.name]): entry})
-    else:
-        await session.add("own_plan", entry)
+async def _keep(session: Session, name: str, patterns: list[Pattern]) -> None:
+    view, index = session.view, _index(session, name)
+    values: dict[Any, Any] = {}
+    if patterns or "own_search" in view.entries("assets")[index]:
+        values["assets", index, "own_search"] = list(map(as_entry, patterns)) or None
+    if view.case and name in (tracks := adopted(view.case)):
+        values["own_plan", tracks[name]] = None
+    await session.change(Edit(view.data, values), may_break=not patterns)

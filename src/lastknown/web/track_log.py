@@ -16,7 +16,6 @@ from lastknown.earth.track import Track
 from lastknown.earth.units import format_duration
 from lastknown.errors import InputError
 from lastknown.formats.tracks import may_lack_zone, simultaneous
-from lastknown.search.case.assets import searcher
 from lastknown.search.case.keys import EVIDENCE
 from lastknown.search.case.record import time_on_scene
 from lastknown.web.fields import moment
@@ -51,12 +50,14 @@ def log_track(side: Sidebar, path: Path, tracks: list[Track], columns: dict[str,
         def details() -> Reader:
             if unit.value is None:
                 return dict
-            stated = searcher(assets.get(unit.value, {}))
+            case = side.session.view.case
+            stated = case.searcher(unit.value) if case and unit.value else {}
             known = {key: stated.pop(key) for key in ("asset", "kind") if key in stated}
             blank = {
                 "name": unit.value or path.stem,
                 "sensor": {"sweep_width": ""},
                 "reliability": "",
+                "done": "",
             }
             if side.session.view.zone and may_lack_zone(path):
                 blank["timezone"] = ""

@@ -9,8 +9,13 @@ def _unit(kind: str, speed: str, duration: str, **sensor: str) -> dict[str, Any]
     return {"kind": kind, "speed": speed, "start": "", "duration": duration, "sensor": sensor}
 
 
-def _lookouts(kind: str, speed: str, duration: str, altitude: str = "") -> dict[str, Any]:
-    return _unit(kind, speed, duration, visual=kind, visibility="10 NM", altitude=altitude)
+def _lookouts(kind: str, speed: str, duration: str) -> dict[str, Any]:
+    return _unit(kind, speed, duration, visual=kind, visibility="10 NM")
+
+
+def _into_the_night(unit: dict[str, Any]) -> dict[str, Any]:
+    goggles = {"goggles": "lit", "visibility": "10 NM", "seas": "3 ft", "cloud": "50%"}
+    return unit | {"altitude": "", "sensor": unit["sensor"] | {"at_night": goggles}}
 
 
 def _drone(speed: str, sweep_width: str) -> dict[str, Any]:
@@ -20,8 +25,9 @@ def _drone(speed: str, sweep_width: str) -> dict[str, Any]:
 
 UNITS = {
     Domain.SEA: {
-        "Helicopter": _lookouts("helicopter", "90 kt", "2 h", "500 ft"),
-        "Aircraft": _lookouts("fixed-wing", "150 kt", "3 h", "1000 ft"),
+        "Helicopter": _lookouts("helicopter", "90 kt", "2 h") | {"altitude": ""},
+        "Helicopter, into the night": _into_the_night(_lookouts("helicopter", "90 kt", "2 h")),
+        "Aircraft": _lookouts("fixed-wing", "150 kt", "3 h") | {"altitude": ""},
         "Vessel": _lookouts("vessel", "12 kt", "4 h"),
         "Boat": _lookouts("small-boat", "15 kt", "3 h"),
         "Drone": _drone("12 m/s", "60 m"),

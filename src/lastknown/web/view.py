@@ -17,7 +17,7 @@ from lastknown.formats.files import Stamp, stamp
 from lastknown.formats.yaml_document import read_document
 from lastknown.search.case.build import CaseFile
 from lastknown.search.case.log import Logged
-from lastknown.search.case.own_routes import own_searches, with_own_routes
+from lastknown.search.case.own_routes import adopted, own_searches, with_own_routes
 from lastknown.search.case.present import Present, Roster
 from lastknown.search.domain import Domain
 from lastknown.search.evidence.searched_area import SearchedArea
@@ -29,7 +29,7 @@ from lastknown.search.report.belief_series import BeliefSeries
 from lastknown.search.results import ScoredPlan
 from lastknown.web.store import files_named
 
-NO_BEARING = ("own_plan", "base_map", "name")  # on the map or on the planner's answer
+NO_BEARING = ("own_plan", "base_map", "name", "incident")  # on the map or on the planner's answer
 
 
 @dataclass
@@ -55,6 +55,7 @@ class View:
     own_searches: list[SearchedTrack | SearchedArea] = field(
         default_factory=list
     )  # not in the plan
+    adopted: dict[str, int] = field(default_factory=dict)  # units, to their tracks in `own_plan`
     problems: dict[str, InputError] = field(default_factory=dict)  # by part: map, units, plan
 
     @classmethod
@@ -71,10 +72,13 @@ class View:
     def of(cls, path: Path, case: CaseFile, before: "View | None", time: float | None) -> "View":
         view = cls(path, case.document.data, case=case)
         bearing = {key: value for key, value in view.data.items() if key not in NO_BEARING}
+        bearing["assets"] = [each | {"own_search": None} for each in view.entries("assets")]
         view.basis = bearing, [stamp(file) for file in files_named(bearing, path.parent)]
         if before and before.basis == view.basis and before.series and before.case:
             view.series, view.proposed, view.log = before.series, before.proposed, before.log
-            view.plan = None if case.entry.own_plan or before.entries("own_plan") else before.plan
+            is_same = view.entries("assets") == before.entries("assets")
+            has_own = case.entry.own_plan or before.entries("own_plan")
+            view.plan = before.plan if is_same and not has_own else None
         with view._noting("map"):
             view.domain = case.domain
             view.near, view.segments = case.starts.window.centre.lon, case.prior.segments
@@ -131,13 +135,12 @@ class View:
     def _with_own_routes(self, case: CaseFile) -> None:
         if self.proposed and not self.plan:
             self.plan = with_own_routes(case, self.proposed, self.roster)
-        self.own_searches = own_searches(case, self.roster, but=self.own.values())
+        self.own_searches = own_searches(case, self.roster)
+        self.adopted = adopted(case)
 
-    @property
-    def own(self) -> dict[str, int]:
-        """Each unit whose route was drawn by hand, to its entry in `own_plan`."""
-        taskings = self.plan.proposal.taskings if self.plan else []
-        return {each.unit.name: each.own_entry for each in taskings if each.own_entry is not None}
+    def has_own_search(self, index: int) -> bool:
+        asset = self.entries("assets")[index]
+        return bool(asset.get("own_search")) or asset.get("name") in self.adopted
 
     @property
     def is_in_open_water(self) -> bool:

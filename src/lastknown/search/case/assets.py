@@ -1,19 +1,20 @@
-"""The entries under `assets`, and the survival curve that plans may aim at."""
+"""The entries under `assets`."""
 
-from typing import Annotated, Any
+import re
+from typing import Annotated
 
 import numpy as np
 import shapely
-from pydantic import PlainValidator, TypeAdapter
 
 from lastknown.earth.times import Period
-from lastknown.earth.units import FOOT, MINUTE
+from lastknown.earth.units import FOOT, MINUTE, parse_number
 from lastknown.errors import InputError
 from lastknown.formats.missions import OTHER_ITEMS
 from lastknown.search.case.instruments import AnySensor
 from lastknown.search.case.keys import (
     key,
 )
+from lastknown.search.case.patterns import WithPattern
 from lastknown.search.case.sensors import SensorEntry
 from lastknown.search.case.setting import Setting
 from lastknown.search.case.values import (
@@ -29,21 +30,39 @@ from lastknown.search.case.values import (
     Time,
     Zoned,
     choice,
+    from_text,
     whole,
 )
-from lastknown.search.planning.belief import Survival
-from lastknown.search.planning.patterns.blocks import MOST_BLOCKS
-from lastknown.search.planning.unit import INSHORE_PATTERNS, KINDS, PATTERNS, Unit
+from lastknown.search.planning.limits import MOST_BLOCKS
+from lastknown.search.planning.unit import (
+    APART_AT_ONE_LEVEL,
+    CREWED_AIRCRAFT,
+    INSHORE_PATTERNS,
+    KINDS,
+    PATTERNS,
+    Ground,
+    Unit,
+)
 
 MOST_FLIGHTS = 24
+FASTEST_TURN = 180.0  # degrees a second
+
+
+def _turn_rate(text: str) -> float:
+    rate = parse_number(re.sub(r"(?i)\s*([°º]|deg(rees)?)\s*(/|a|per)\s*s(ec(ond)?)?$", "", text))
+    if not 0.01 <= rate <= FASTEST_TURN:
+        raise InputError(f"'{text}' must be from 0.01 to {FASTEST_TURN:g} degrees a second")
+    return rate
 
 
 class AssetEntry(Zoned):
     name: Text = key("Name", "What to call it.")
     kind: Annotated[str, choice(*KINDS)] = key("Kind", "What kind of unit it is.")
     speed: Speed = key("Speed", "Over the ground, while it searches.")
-    start: Time = key("On scene at", "When it is on scene.")
-    duration: Duration = key("Time on scene", "Time on scene.")
+    start: Time = key(
+        "Sets out at", "When it leaves the place that it starts at or, with none, is on scene."
+    )
+    duration: Duration = key("Time available", "From then, with any transits that are planned.")
     sensor: AnySensor = key("Sensor", "What it searches with.")
     reserve: Probability = key("Reserve", "The share of the time kept back.", 0.15)
     reliability: Probability = key(
@@ -52,7 +71,7 @@ class AssetEntry(Zoned):
     pattern: Annotated[str | None, choice(*PATTERNS, *INSHORE_PATTERNS)] = key(
         "Pattern", "The only pattern to use.", None
     )
-    start_at: Place | None = key("Starts at", "Where it begins.", None)
+    start_at: Place | None = key("Starts at", "Its base, if the transit is to be planned.", None)
     end_at: Place | None = key(
         "Ends at",
         "Where it must finish. With a battery or a mission, start_at unless stated.",
@@ -64,10 +83,17 @@ class AssetEntry(Zoned):
     separation: LengthOrZero | None = key(
         "Separation", "From other units in the same element; by the kind unless stated.", None
     )
-    turn_time: DurationOrZero | None = key("Lost in a turn", "Lost in each 180° of turning.", None)
+    turn_rate: Annotated[float | None, from_text(_turn_rate)] = key(
+        "Turn rate", "Degrees a second; by the kind and the speed unless stated.", None
+    )
+    turn_time: DurationOrZero | None = key(
+        "Lost in a turn", "In place of a turn rate: lost in each 180° of turning on the spot.", None
+    )
+    climb_rate: Speed | None = key("Climb rate", "By the kind unless stated.", None)
+    descent_rate: Speed | None = key("Descent rate", "By the kind unless stated.", None)
     altitude: Length | None = key(
         "Altitude",
-        "Height of an aircraft and its sensor, or of a drone above its launch point.",
+        "Of an aircraft and its sensor; assigned if none is stated. Of a drone, above its launch.",
         None,
     )
     most_blocks: Annotated[int, whole(1, MOST_BLOCKS)] = key(
@@ -79,44 +105,67 @@ class AssetEntry(Zoned):
     battery: Duration | None = key("One battery lasts", "The length of one flight.", None)
     swap_time: DurationOrZero = key("Between flights", "On the ground between flights.", 300.0)
     keep_out: list[Area] = key("Keep out", "Areas that no track may enter.", [])
+    own_search: list[WithPattern] = key(
+        "Own search", "Patterns to search in place of the planner's.", [], offered=False
+    )
 
     @property
     def period(self) -> Period:
         return Period(self.start, self.start + self.duration)
 
-    @property
-    def _usual_turn(self) -> float:
-        """A towed sensor must be led round and settle on the new line."""
-        if not self.sensor.surveys or KINDS[self.kind].element == "air":
-            return 0.0
-        towed = 15 * MINUTE + 2 * self.sensor.layback / self.speed
-        return 2 * MINUTE if self.kind == "submersible" else towed
+    def is_out_with(self, other: "AssetEntry") -> bool:
+        return self.start < other.period.end and other.start < self.period.end
 
-    def _one_altitude(self) -> tuple[float | None, SensorEntry]:
+    def _turns(self) -> tuple[float, float]:
+        """The seconds to turn through 180°, and the radius: zero for a turn on the spot."""
+        if self.turn_time is not None and self.turn_rate:
+            raise InputError("give `turn_rate` or `turn_time`, not both")
+        kind = KINDS[self.kind]
+        if self.turn_time is not None:
+            return self.turn_time, 0.0
+        if self.sensor.surveys and kind.element != "air" and not self.turn_rate:
+            # A towed sensor must be led round and settle on the new line.
+            towed = 15 * MINUTE + 2 * self.sensor.layback / self.speed
+            return 2 * MINUTE if self.kind == "submersible" else towed, 0.0
+        time = kind.turn_time(self.speed, self.turn_rate)
+        is_wide = self.kind in CREWED_AIRCRAFT or kind.element == "surface"
+        return time, is_wide * self.speed * time / np.pi
+
+    @property
+    def stated_altitude(self) -> float | None:
         """An aircraft and its sensor fly at the same height, whichever of them states it."""
-        if KINDS[self.kind].element != "air" or not hasattr(self.sensor, "altitude"):
-            return self.altitude, self.sensor
-        own, sensors = self.altitude, self.sensor.altitude
-        if own and sensors and abs(own - sensors) > 0.02 * own:
-            both = (f"{each / FOOT:,.0f} ft ({each:,.0f} m)" for each in (own, sensors))
+        own, sensors = self.altitude, getattr(self.sensor, "altitude", None)
+        return own or (sensors or None if KINDS[self.kind].element == "air" else None)
+
+    def _sensor_at(self, altitude: float | None) -> SensorEntry:
+        if KINDS[self.kind].element != "air" or not altitude:
+            return self.sensor
+        if (own := getattr(self.sensor, "altitude", None)) and abs(altitude - own) > 0.02 * own:
+            both = (f"{each / FOOT:,.0f} ft ({each:,.0f} m)" for each in (altitude, own))
             raise InputError(
                 "{} has an `altitude` of {}, but its sensor one of {}. Give it once.".format(
                     self.name, *both
                 )
             )
-        if own and not sensors:
-            return own, self.sensor.model_copy(update={"altitude": own})
-        return own or sensors or None, self.sensor
+        return self.sensor.at_height(altitude)
 
-    def unit(self, setting: Setting, keep_out: list[shapely.Geometry]) -> Unit:
+    def unit(
+        self,
+        setting: Setting,
+        keep_out: list[shapely.Geometry],
+        assigned_altitude: float | None,
+        ground: Ground | None,
+    ) -> Unit:
         if self.reserve == 1:
             raise InputError("a reserve of 100% leaves no time to search")
         if self.battery and not self.start_at:
             raise InputError("a unit with a `battery` needs `start_at`, where it comes back to")
         if self.battery and self.duration > MOST_FLIGHTS * (self.battery + self.swap_time):
             raise InputError(f"that is more than {MOST_FLIGHTS} flights; plan a shorter `duration`")
-        kind, period = KINDS[self.kind], self.period
-        surveys, (altitude, sensor) = self.sensor.surveys, self._one_altitude()
+        kind, period, surveys = KINDS[self.kind], self.period, self.sensor.surveys
+        altitude = self.stated_altitude or assigned_altitude
+        sensor = self._sensor_at(altitude)
+        turn_time, radius = self._turns()
         # A drone with a height can be given a mission, and a mission flies home.
         has_mission = self.kind == "drone" and altitude is not None
         closed = [*keep_out, *self.keep_out]
@@ -136,7 +185,12 @@ class AssetEntry(Zoned):
             least_spacing_inshore=self.least_spacing
             or (1.0 if surveys else kind.least_spacing / 5),
             separation=kind.separation if self.separation is None else self.separation,
-            turn_time=self._usual_turn if self.turn_time is None else self.turn_time,
+            level_separation=APART_AT_ONE_LEVEL if self.separation is None else self.separation,
+            turn_time=turn_time,
+            radius=radius,
+            climb=self.climb_rate or kind.climb,
+            descent=self.descent_rate or kind.descent,
+            ground=ground if kind.element == "air" else None,
             start_at=self.start_at,
             end_at=self.end_at or (self.start_at if has_mission or self.battery else None),
             most_blocks=self.most_blocks,
@@ -146,34 +200,3 @@ class AssetEntry(Zoned):
             swap_time=self.swap_time,
             keep_out=shapely.union_all(closed) if closed else None,
         )
-
-
-def searcher(asset: dict[str, Any]) -> dict[str, Any]:
-    """What an entry for a track takes over from the unit that follows it."""
-    entry: dict[str, Any] = {"asset": asset["name"]} if "name" in asset else {}
-    entry |= {key: asset[key] for key in ("kind", "reliability") if key in asset}
-    return entry | ({"sensor": stated_sensor(asset)} if "sensor" in asset else {})
-
-
-def stated_sensor(asset: dict[str, Any]) -> Any:
-    """An asset's sensor as it is written, for a track's entry. Lookouts keep the asset's height."""
-    sensor, altitude = asset["sensor"], asset.get("altitude")
-    if altitude and isinstance(sensor, dict) and "visual" in sensor:
-        return sensor | {"altitude": sensor.get("altitude") or altitude}
-    return sensor
-
-
-def _survival(value: Any) -> Survival:
-    """A table of time to the chance of being alive, or the time by which half have died."""
-    if not isinstance(value, dict):
-        median = TypeAdapter(Duration).validate_python(value)
-        # A Weibull curve of shape 3: few deaths early, and few survivors at twice the median.
-        return lambda elapsed: 0.5 ** ((np.maximum(elapsed, 0) / median) ** 3)
-    table = {0.0: 1.0} | TypeAdapter(dict[DurationOrZero, Probability]).validate_python(value)
-    times, alive = np.array(sorted(table.items())).T
-    if (np.diff(alive) > 0).any():
-        raise InputError("the chance of being alive cannot rise with time")
-    return lambda elapsed: np.interp(elapsed, times, alive)
-
-
-SurvivalCurve = Annotated[Survival | None, PlainValidator(_survival)]

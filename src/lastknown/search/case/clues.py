@@ -35,15 +35,21 @@ from lastknown.search.case.values import (
     WithError,
     choice,
     text_of,
+    whole,
 )
 from lastknown.search.domain import EVERYWHERE, WATER, Domain
 from lastknown.search.evidence.find import Find
 from lastknown.search.evidence.sighting import WINDOW_SPEED, Heard, SeenOnBearing, Sighting, State
 from lastknown.search.motion.floats import Buoy, Debris
-from lastknown.search.motion.objects import DRIFTER
+from lastknown.search.motion.objects import DRIFTER, LostObject
+from lastknown.search.scenarios.fix import Ellipse
 
 FASTEST_USUAL_DRIFT = 1.0  # m/s
 SAME_STATION = 200.0  # metres
+
+
+class OfThing(EvidenceEntry):
+    of: Thing | None = key("Of", "Which of the things under `lost`, if there are several.", None)
 
 
 class ClueEntry(EvidenceEntry):
@@ -54,7 +60,7 @@ class ClueEntry(EvidenceEntry):
         return f"{what}, credibility {self.credibility:.0%}, {self.time}"
 
 
-class GlimpseEntry(ClueEntry):
+class GlimpseEntry(ClueEntry, OfThing):
     """A clue to where the object itself was."""
 
     state: Annotated[State, choice(*get_args(State))] = key(
@@ -117,7 +123,7 @@ def _cleared(value: Any) -> float:
     WATER,
     example={"contact": "40 00N 039 59W", "sigma": "0.5 NM", "credibility": "30%", "time": LATER},
 )
-class ContactEntry(PlacedClueEntry):
+class ContactEntry(PlacedClueEntry, OfThing):
     contact: Place = key("Contact at", "Where a search raised a contact.")
     cleared: Annotated[float, PlainValidator(_cleared)] = key(
         "Cleared", "Yes, or the chance that the look at it would have known the object.", 0.0
@@ -201,19 +207,28 @@ class FoundEntry(PlacedClueEntry):
     object: Thing = key(
         "Object", "What it drifts as: a name from `lastknown objects`, or exact leeway."
     )
+    people: Annotated[int | None, whole(0, 10_000)] = key(
+        "People found", "With a thing that is under `lost`. They leave the search.", None
+    )
 
     @property
     def place(self) -> Position:
         return self.found
 
     def repeats(self, other: Self) -> bool:
-        return self.object == other.object and super().repeats(other)
+        is_alike = self.object == other.object and self.people == other.people
+        return is_alike and super().repeats(other)
 
     def evidence(self, setting: Setting) -> tuple[Find, str]:
-        sigma = np.hypot(max(self.error[:2]), WINDOW_SPEED * self.time.duration / 12**0.5)
-        debris = Debris(self.object, self.found, self.time.middle, float(sigma))
+        debris = debris_of(self.object, self.found, self.error, self.time)
         clue = Find(self.name or self.object.name.capitalize(), self.time, self.credibility, debris)
-        return clue, self.told(f"{self.object.name} found at {self.found}")
+        people = "" if self.people is None else f", with {self.people} of the people"
+        return clue, self.told(f"{self.object.name} found at {self.found}{people}")
+
+
+def debris_of(thing: LostObject, place: Position, error: Ellipse, period: Period) -> Debris:
+    sigma = np.hypot(max(error[:2]), WINDOW_SPEED * period.duration / 12**0.5)
+    return Debris(thing, place, period.middle, float(sigma))
 
 
 @EVIDENCE.kind(

@@ -8,9 +8,11 @@ import shapely
 
 from lastknown.earth.cleaning import UNKNOWN, searched_path
 from lastknown.earth.positions import Position
+from lastknown.earth.times import Period
 from lastknown.earth.track import Track
-from lastknown.earth.units import MINUTE, format_length
+from lastknown.earth.units import DAY, MINUTE, format_length
 from lastknown.errors import InputError, suggestion
+from lastknown.formats.gpx import read_time_on_scene
 from lastknown.formats.shapes import read_area, read_shapes
 from lastknown.search.case.geometry import Drawn, places_in
 from lastknown.search.case.instruments import AnySensor
@@ -20,6 +22,7 @@ from lastknown.search.case.keys import (
     SQUARE,
     key,
 )
+from lastknown.search.case.patterns import WithPattern
 from lastknown.search.case.sensors import WHICH_LEVEL, Looks
 from lastknown.search.case.setting import Setting
 from lastknown.search.case.track_files import WithTrackFile, wild_words
@@ -35,17 +38,20 @@ from lastknown.search.case.values import (
     Zoned,
     choice,
 )
+from lastknown.search.detection.sensor import Sensor
 from lastknown.search.domain import EVERYWHERE, Domain
 from lastknown.search.evidence.evidence import Clue, Search
 from lastknown.search.evidence.searched_area import SearchedArea
 from lastknown.search.evidence.searched_track import Clock, SearchedTrack
 from lastknown.search.evidence.sighting import Fixes
 from lastknown.search.motion.floats import Buoy
-from lastknown.search.planning.unit import KINDS
+from lastknown.search.planning.by_hand import tasking_for
+from lastknown.search.planning.unit import KINDS, Unit
 
 Evidence = Search | Clue | Fixes | Buoy
 
 SAME_MOMENT = 15 * MINUTE  # two accounts of one event may give times this far apart
+LONGEST_PATTERN = 10 * DAY
 SAME_GROUND = 0.05  # the share by which two outlines of one area may differ
 
 
@@ -78,23 +84,15 @@ class SearchEntry(EvidenceEntry):
     )
 
 
-@EVIDENCE.kind(
-    "track",
-    "Track searched, from a GPS file",
-    EVERYWHERE,
-    example={"track": "searched.gpx", "sensor": {"sweep_width": "0.2 NM"}},
-)
-class TrackEntry(SearchEntry, WithTrackFile):
-    track: File = key("Track", "The file of a track that was searched.")
+class FlownEntry(SearchEntry):
+    """A sensor was carried along a line."""
+
     sensor: AnySensor = key("Sensor", "What it searches with.")
     kind: Annotated[str | None, choice(*KINDS)] = key("Kind", "What kind of unit it is.", None)
     reliability: Probability = key(
         "Reliability", "The chance that the sensor works at all on this sortie.", 1.0
     )
-    time: When | None = key(
-        "Time", "The part that was searched or, for a track with no times, when it began.", None
-    )
-    speed: Speed | None = key("Speed", "For a track with no times.", None)
+    done: Probability = key("Share done", "Of a planned search that was broken off.", 1.0)
     again: Flag = key(
         "Logged again", "Count a track a second time, for a second sensor on the same unit.", False
     )
@@ -104,25 +102,100 @@ class TrackEntry(SearchEntry, WithTrackFile):
     def geometry(self, evidence: SearchedTrack) -> list[Drawn]:
         return [evidence.track]
 
+    def part_done(self, track: Track, searching: Period) -> Track:
+        if not self.done:
+            raise InputError("with none of it `done` there is nothing to log")
+        end = searching.start + self.done * searching.duration
+        return track.during(Period(-np.inf, end)) if self.done < 1 else track
+
+    def searched(
+        self,
+        setting: Setting,
+        name: str,
+        track: Track,
+        clock: Clock,
+        speed: float,
+        remarks: list[str],
+    ) -> tuple[SearchedTrack, str]:
+        middle = len(track.lat) // 2
+        place = Position(float(track.lat[middle]), float(track.lon[middle]))
+        period = None if clock == "none" else track.period
+        sensor = self.sensor.sensor(setting, place, period, speed)
+
+        extent = f"{format_length(track.length)} of track, {period or 'with no times'}"
+        if gaps := len(track.pieces()) - 1:
+            extent += f", {gaps} gap{'s' * (gaps > 1)} not counted"
+        words = [extent, *remarks, sensor.description]
+        words += [f"{self.done:.0%} done"] * (self.done < 1)
+        words += [f"reliability {self.reliability:.0%}"] * (self.reliability < 1)
+        name = self.name or self.asset or name
+        return SearchedTrack(name, track, sensor, self.reliability, clock), "; ".join(words)
+
+
+@EVIDENCE.kind(
+    "pattern",
+    "Pattern searched, from a radio report",
+    EVERYWHERE,
+    example={
+        "pattern": "parallel",
+        "start_point": "39 59N 040 01W",
+        "heading": "090",
+        "legs": "4",
+        "leg_length": "2 NM",
+        "track_spacing": "0.5 NM",
+        "first_turn": "left",
+        "speed": "15 kt",
+        "time": LATER,
+        "sensor": {"sweep_width": "0.2 NM"},
+    },
+    usual={"asset": ""},
+)
+class PatternEntry(FlownEntry, WithPattern):
+    speed: Speed = key("Speed", "Over the ground.")
+    time: When = key("Time", "When it began at the start point, or from then until it stopped.")
+
+    def evidence(self, setting: Setting) -> tuple[SearchedTrack, str]:
+        """Its lanes were taken in order, and its turns took their time but searched nothing."""
+        kind = self.kind or getattr(self.sensor, "visual", None)
+        turn_time = KINDS[kind].turn_time(self.speed, None) if kind else 0.0
+        period, sensor = Period(self.time.start, self.time.start + LONGEST_PATTERN), Sensor.blind()
+        unit = Unit("", "", self.speed, period, sensor, reserve=0, turn_time=turn_time)
+        tasking = tasking_for(unit, [self.laid(self.speed)], None)
+        if not tasking.track or tasking.cautions:
+            raise InputError("it would take more than ten days; check its legs and speed")
+        track = self.part_done(tasking.track, tasking.on_scene)
+        track = track.during(self.time) if self.time.duration else track
+        what = f"{self.pattern.replace('-', ' ')} from {tasking.patterns[0].start}"
+        return self.searched(
+            setting, self.pattern.capitalize(), track, "stated", self.speed, [what]
+        )
+
+
+@EVIDENCE.kind(
+    "track",
+    "Track searched, from a GPS file",
+    EVERYWHERE,
+    example={"track": "searched.gpx", "sensor": {"sweep_width": "0.2 NM"}},
+)
+class TrackEntry(FlownEntry, WithTrackFile):
+    track: File = key("Track", "The file of a track that was searched.")
+    time: When | None = key(
+        "Time", "The part that was searched or, for a track with no times, when it began.", None
+    )
+    speed: Speed | None = key("Speed", "For a track with no times.", None)
+
     def evidence(self, setting: Setting) -> tuple[SearchedTrack, str]:
         log, mends = self.read_log(self.track, setting.zone, setting.first_start)
         kind = self.kind or getattr(self.sensor, "visual", None)
         cleaned = searched_path(log, KINDS[kind].platform if kind else UNKNOWN)
         track = self._searched(cleaned.track, setting)
+        if self.done < 1:
+            is_gpx = self.track.suffix.lower() == ".gpx"
+            on_scene = is_gpx and not self.time and read_time_on_scene(self.track, log.name)
+            track = self.part_done(track, on_scene or track.period)
         clock: Clock = "own" if log.timed else "stated" if self.time else "none"
-
-        middle = len(track.lat) // 2
-        place = Position(float(track.lat[middle]), float(track.lon[middle]))
-        period = None if clock == "none" else track.period
-        sensor = self.sensor.sensor(setting, place, period, self.speed or track.speed)
-
-        extent = f"{format_length(track.length)} of track, {period or 'with no times'}"
-        if gaps := len(track.pieces()) - 1:
-            extent += f", {gaps} gap{'s' * (gaps > 1)} not counted"
-        words = [extent, *wild_words(cleaned), *mends, sensor.description]
-        words += [f"reliability {self.reliability:.0%}"] * (self.reliability < 1)
-        name = self.name or self.asset or self.unit or self.track.name
-        return SearchedTrack(name, track, sensor, self.reliability, clock), "; ".join(words)
+        name, remarks = self.unit or self.track.name, [*wild_words(cleaned), *mends]
+        return self.searched(setting, name, track, clock, self.speed or track.speed, remarks)
 
     def _searched(self, track: Track, setting: Setting) -> Track:
         if not track.joined.any():

@@ -12,8 +12,7 @@ from lastknown.earth.times import Period
 from lastknown.earth.track import Track
 from lastknown.earth.units import MINUTE, format_bearing, format_length
 from lastknown.errors import InputError
-from lastknown.search.case.clues import GlimpseEntry
-from lastknown.search.case.evidence import EvidenceEntry
+from lastknown.search.case.clues import GlimpseEntry, OfThing
 from lastknown.search.case.geometry import Drawn
 from lastknown.search.case.keys import EVIDENCE, LATER, SQUARE, key
 from lastknown.search.case.scenarios import describe_error
@@ -47,7 +46,7 @@ MOST_FIXES = 150
     example={"fixes": "marker.csv", "sigma": "1 NM", "credibility": "95%"},
     usual={"credibility": "95%"},
 )
-class FixesEntry(EvidenceEntry, WithTrackFile, WithError):
+class FixesEntry(OfThing, WithTrackFile, WithError):
     fixes: File = key(
         "Fixes", "The file of fixes from a beacon or a phone that is with the object."
     )

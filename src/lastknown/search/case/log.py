@@ -17,8 +17,8 @@ from lastknown.search.case.evidence import (
     SAME_MOMENT,
     Evidence,
     EvidenceEntry,
+    FlownEntry,
     SweptEntry,
-    TrackEntry,
 )
 from lastknown.search.case.geometry import Drawn
 from lastknown.search.evidence.evidence import Clue
@@ -108,15 +108,18 @@ def _fullest_first(logged: Logged) -> tuple[object, ...]:
 def _without(logged: Logged, rival: Logged) -> Logged:
     """What is left of an entry, once another has been counted."""
     entry, other = logged.entry, rival.entry
-    if not (logged.evidence and rival.evidence and entry and type(entry) is type(other)):
+    are_tracks = isinstance(entry, FlownEntry) and isinstance(other, FlownEntry)
+    is_alike = entry and (are_tracks or type(entry) is type(other))
+    if not (logged.evidence and rival.evidence and entry and is_alike):
         return logged
     if logged.asset and rival.asset and logged.asset != rival.asset:
         return logged
-    if isinstance(entry, TrackEntry) and isinstance(other, TrackEntry):
+    if isinstance(entry, FlownEntry) and isinstance(other, FlownEntry):
         return logged if entry.again or other.again else _untracked(logged, rival)
     assert other
     two_witnesses = entry.name != other.name
-    if two_witnesses or not entry.repeats(other):
+    two_things = getattr(entry, "of", None) != getattr(other, "of", None)
+    if two_witnesses or two_things or not entry.repeats(other):
         return logged
     # The same ground can be searched twice over, so a file that says so twice is believed.
     return (
@@ -136,12 +139,17 @@ def _untracked(logged: Logged, rival: Logged) -> Logged:
     search, other = logged.evidence, rival.evidence
     assert isinstance(search, SearchedTrack)
     assert isinstance(other, SearchedTrack)
-    if search.clock != "own" or other.clock != "own":
+    one_unit = logged.asset and logged.asset == rival.asset
+    is_timed = (
+        "none" not in (search.clock, other.clock)
+        if one_unit
+        else search.clock == other.clock == "own"
+    )
+    if not is_timed:
         return _repeat(logged, rival) if _same_line(search.track, other.track) else logged
     covered = [piece.period for piece in other.track.pieces()]
     rest = search.track.outside(covered)
     shared = search.track.duration - rest.duration
-    one_unit = logged.asset and logged.asset == rival.asset
     if shared <= CLOCK_ERROR or not (one_unit or _together(search.track, other.track)):
         return logged
     if rest.duration < LEAST_NEW * search.track.duration + CLOCK_ERROR:

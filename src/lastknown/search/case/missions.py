@@ -15,8 +15,8 @@ from lastknown.formats.features import parts_of
 from lastknown.formats.missions import OTHER_ITEMS, Mission
 from lastknown.search.case.build import CaseFile
 from lastknown.search.planning.flight_profile import check_way_home, laid_out
-from lastknown.search.planning.planner import Tasking
 from lastknown.search.planning.sorties import FEWEST_WAYPOINTS
+from lastknown.search.planning.tasking import Tasking
 from lastknown.search.planning.unit import Unit
 
 
@@ -33,19 +33,19 @@ def missions(case: CaseFile, tasking: Tasking) -> list[Mission]:
             f"a mission's heights are measured from its launch point: give {unit.name} a `start_at`"
         )
     fences, found = parts_of(unit.keep_out) if unit.keep_out else [], []
-    flights = tasking.track.pieces() if tasking.track else []
+    flights = tasking.flown
     for flight in flights:
         goes_on = flight is flights[-1] and unit.end_at not in (None, unit.start_at)
         if not goes_on:
             check_way_home(unit, flight)
-        track, heights, highest = _laid_out(unit, flight, not goes_on, elevation)
-        if (items := len(track.lat) + OTHER_ITEMS) > unit.most_waypoints:
+        mission = _laid_out(unit, flight, not goes_on, elevation)._replace(fences=fences)
+        if (items := mission.items) > unit.most_waypoints:
             why = " to follow the ground" * bool(elevation)
             raise InputError(
                 f"{unit.name}'s mission needs {items} items{why}, and its `most_waypoints` is "
                 f"{unit.most_waypoints}. Raise that, launch nearer, or fly higher or for less time."
             )
-        found.append(Mission(track, heights, unit.speed, goes_on, fences, highest))
+        found.append(mission)
     return found
 
 
@@ -53,7 +53,7 @@ def waypoints_to_spare(case: CaseFile, tasking: Tasking) -> int:
     """How many of the unit's waypoints the planner must leave unused, for its flights to fit as
     they are loaded. It is no more than now if they fit, or if plainer tracks could not help."""
     unit, spare = tasking.unit, tasking.unit.spare_waypoints
-    for flight in tasking.track.pieces() if tasking.track else []:
+    for flight in (each.route for each in tasking.flights):
         excess = _excess(case, unit, flight)
         planned = min(len(flight.lat), unit.most_waypoints - unit.spare_waypoints)
         if 0 < excess <= planned - FEWEST_WAYPOINTS:
@@ -64,10 +64,10 @@ def waypoints_to_spare(case: CaseFile, tasking: Tasking) -> int:
 def _excess(case: CaseFile, unit: Unit, flight: Track) -> int:
     if unit.kind != "drone" or unit.altitude is None:
         return len(flight.lat) - unit.most_waypoints
-    track = flight
+    items = len(flight.lat) + OTHER_ITEMS
     with suppress(InputError):  # ground with no height stops the mission, but not the plan
-        track = _laid_out(unit, flight, False, elevation_of(case) if unit.start_at else None)[0]
-    return len(track.lat) + OTHER_ITEMS - unit.most_waypoints
+        items = _laid_out(unit, flight, False, elevation_of(case) if unit.start_at else None).items
+    return items - unit.most_waypoints
 
 
 def _ground(elevation: Path, plane: Plane, cell: float, points: Complexes) -> Floats:
@@ -85,8 +85,7 @@ def _ground(elevation: Path, plane: Plane, cell: float, points: Complexes) -> Fl
     return ground
 
 
-def _laid_out(
-    unit: Unit, flight: Track, returns: bool, elevation: Path | None
-) -> tuple[Track, Floats, float]:
+def _laid_out(unit: Unit, flight: Track, returns: bool, elevation: Path | None) -> Mission:
     heights_at = partial(_ground, elevation) if elevation else None
-    return laid_out(unit, flight, returns, heights_at, OTHER_ITEMS)
+    track, heights, speeds, highest = laid_out(unit, flight, returns, heights_at, OTHER_ITEMS)
+    return Mission(track, heights, speeds, not returns, [], highest)

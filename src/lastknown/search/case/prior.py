@@ -46,6 +46,10 @@ class CasePrior:
         return (entries[0].name or "Somewhere else", entries[0].elsewhere) if entries else ("", 0.0)
 
     def _mix(self, entry: ScenarioEntry) -> dict[LostObject, float]:
+        if lost := self.entry.lost:
+            if entry.object or self.entry.object:
+                raise InputError(f"{self.document.name}: give `lost` or `object`, not both")
+            return {thing: people / sum(lost.values()) for thing, people in lost.items()}
         if mix := entry.object or self.entry.object:
             return mix
         if entry.usual_object is None:
@@ -129,6 +133,20 @@ class CasePrior:
                 scenarios.append(scenario)
         return scenarios
 
+    def scenarios_of(self, thing: LostObject) -> list[Scenario]:
+        """For one of several things. A craft may become something else, and a person may drown."""
+        alone = []
+        for scenario, entry in zip(self.scenarios, self.stories.values(), strict=True):
+            changes = list(scenario.changes)
+            if thing.is_person_afloat and entry.becomes:
+                changes[0] = Change(self.objects.index(thing), 1.0, np.zeros(2))
+            elif not (thing.is_person_afloat or entry.becomes):
+                changes = [each._replace(chance=0.0) for each in changes]
+            alone.append(
+                replace(scenario, objects={self.objects.index(thing): 1.0}, changes=changes)
+            )
+        return alone
+
     def _changes(self, entry: ScenarioEntry) -> list[Change]:
         changes, things = [], list(self._mix(entry))
         if change := entry.becomes:
@@ -137,6 +155,8 @@ class CasePrior:
             into, things = self.objects.index(change.object), [change.object]
             changes.append(Change(into, change.chance, np.array(change.after[:2])))
         if entry.drowning:
+            if self.entry.lost and not change:  # it befalls only those who are in the water
+                things = [each for each in things if each.is_person_afloat] or things
             if other := next((each for each in things if not each.is_person_afloat), None):
                 raise InputError(
                     f"`drowning` is for a person in the water, and this is {other.name}. Give the "

@@ -9,12 +9,13 @@ from lastknown.earth.times import parse_zone
 from lastknown.errors import InputError
 from lastknown.formats.validation import Entry, validate
 from lastknown.formats.yaml_document import Document
-from lastknown.search.case import clues, land, locating, stories
+from lastknown.search.case import clues, land, locating, stories, tabled_sensors
 from lastknown.search.case import evidence as searches
 from lastknown.search.case import scenarios as plain
-from lastknown.search.case.assets import AssetEntry, SurvivalCurve
+from lastknown.search.case.assets import AssetEntry
 from lastknown.search.case.environment import EnvironmentEntry
 from lastknown.search.case.format_1 import offsets_in_use
+from lastknown.search.case.incident import IncidentEntry
 from lastknown.search.case.keys import (
     EVIDENCE,
     SCENARIOS,
@@ -22,7 +23,9 @@ from lastknown.search.case.keys import (
     Family,
     key,
 )
+from lastknown.search.case.lost import Lost
 from lastknown.search.case.objects import Mix
+from lastknown.search.case.survival import StatedSurvival
 from lastknown.search.case.terrain import Segments, TerrainEntry
 from lastknown.search.case.values import (
     NO,
@@ -46,7 +49,8 @@ from lastknown.search.problem import MOST_DOUBTS
 FORMAT = 1
 MOST_PARTICLES, MOST_WEIGHTS = 10_000_000, 10**9
 
-DECLARING = plain, stories, land, searches, clues, locating  # importing these fills the families
+# Importing these fills the families.
+DECLARING = plain, stories, land, searches, clues, locating, tabled_sensors
 __all__ = ["EVIDENCE", "SCENARIOS", "SENSORS", "CaseEntry", "Retracted", "context_of", "read_case"]
 
 
@@ -108,6 +112,10 @@ class CaseEntry(Entry):
     object: Mix | None = key(
         "Object", "A name from `lastknown objects`, exact leeway or a weighted mix.", None
     )
+    lost: Lost = key(
+        "All that is lost", "In place of an object: several at once, to the people with each.", None
+    )
+    incident: IncidentEntry = key("Incident", "For the search action plan.", IncidentEntry())
     scenarios: list[Annotated[plain.ScenarioEntry | plain.ElsewhereEntry, one_of(SCENARIOS)]] = key(
         "Scenarios", "The stories of what happened.", min_length=1, max_length=1000
     )
@@ -120,8 +128,11 @@ class CaseEntry(Entry):
         "Doubts", "Unknowns that many sorties share.", [], max_length=MOST_DOUBTS
     )
     base_map: File | None = key("Base map", "A GeoTIFF for the page to draw under the map.", None)
-    survival: SurvivalCurve = key(
-        "Survival", "Times to the chance of being alive, or the time by which half have died.", None
+    survival: StatedSurvival = key(
+        "Survival",
+        "Times to the chance of being alive, the time by which half have died, or a "
+        "water_temperature; or one of those for each object.",
+        None,
     )
     keep_out: list[Area] = key("Keep out", "Areas that no track may enter.", [])
     assets: list[Annotated[AssetEntry, in_own_zone(AssetEntry)]] = key(

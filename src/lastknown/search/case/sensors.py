@@ -1,8 +1,8 @@
-"""The `sensor` key: a stated sweep width, or lookouts whose width comes from the tables."""
+"""The `sensor` key: what all sensors have in common, and a stated sweep width."""
 
 from abc import abstractmethod
 from dataclasses import replace
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 from pydantic import PlainValidator, TypeAdapter, ValidationInfo
@@ -12,9 +12,8 @@ from lastknown.earth.geodesy import Window, unwrap
 from lastknown.earth.positions import Position
 from lastknown.earth.sun import describe_daylight, is_daylight
 from lastknown.earth.times import Period
-from lastknown.earth.units import KNOT, MINUTE, format_length, parse_number
+from lastknown.earth.units import format_length, parse_number
 from lastknown.errors import InputError
-from lastknown.forcing.field import Forcing, require_times, velocity_at
 from lastknown.formats.validation import Entry
 from lastknown.search.case import spellings
 from lastknown.search.case.keys import (
@@ -25,26 +24,28 @@ from lastknown.search.case.keys import (
 from lastknown.search.case.setting import Setting
 from lastknown.search.case.values import (
     File,
-    Flag,
     Length,
     LengthOrZero,
     Names,
     Probability,
-    SpeedOrZero,
-    Text,
     choice,
     from_text,
+    one_of,
     whole,
 )
 from lastknown.search.detection.curves import CURVES
-from lastknown.search.detection.sensor import Effectiveness, Sensor, Weather, line_abreast
-from lastknown.search.detection.visual import PLATFORMS, Lookout
+from lastknown.search.detection.sensor import (
+    DayAndNight,
+    Effectiveness,
+    Sensor,
+    Weather,
+    line_abreast,
+)
 from lastknown.search.domain import EVERYWHERE, Domain
-from lastknown.search.motion.objects import STATIONARY, SUNKEN, WRECK, LostObject, find_object
+from lastknown.search.motion.objects import SUNKEN, find_object
 
 MOST_UNMAPPED = 0.1
 FARTHEST_DRIFT = 500_000.0  # metres; a raster of effectiveness is read no farther from the start
-WIND_STEP = 15 * MINUTE
 WHICH_LEVEL = "the person may have sunk, so say whether this `looks` at the surface or the bottom"
 
 Looks = Annotated[str, choice("surface", "bottom")]
@@ -124,7 +125,11 @@ class SensorEntry(Entry):
         "After a drowning: where it can find a person. Lookouts, sonar and divers need not say.",
         None,
     )
+    at_night: Annotated[Any, one_of(SENSORS), Spelling(family=SENSORS)] = key(
+        "After dark", "The sensor that takes its place from sunset to sunrise.", None
+    )
     usually_looks: ClassVar[str | None] = None
+    needs_daylight: ClassVar[bool] = False
     surveys: ClassVar[bool] = False  # it maps the seabed in long lines
 
     @abstractmethod
@@ -133,7 +138,42 @@ class SensorEntry(Entry):
     ) -> Sensor:
         """Of one searcher. Its description says where its widths are from."""
 
+    @property
+    def needs_altitude(self) -> bool:
+        return False
+
+    @property
+    def depends_on_height(self) -> bool:
+        return self.needs_altitude or bool(self.at_night and self.at_night.needs_altitude)
+
+    def at_height(self, altitude: float) -> Self:
+        changes = {"at_night": self.at_night and self.at_night.at_height(altitude)}
+        is_unset = not getattr(self, "altitude", True)
+        return self.model_copy(update=changes | ({"altitude": altitude} if is_unset else {}))
+
     def sensor(
+        self, setting: Setting, place: Position, period: Period | None, speed: float
+    ) -> Sensor:
+        """A sortie that runs through dusk or dawn changes sensor then."""
+        if not (self.needs_daylight or self.at_night) or (period and is_daylight(place, period)):
+            return self._at_its_level(setting, place, period, speed)
+        if period is None:
+            raise InputError("this sensor depends on the daylight, and the track has no times")
+        if not self.at_night or self.at_night.needs_daylight or self.at_night.at_night:
+            raise InputError(
+                f"the tables for lookouts hold only by day, but {period} runs into the dark "
+                f"({describe_daylight(place, period.middle)}). Give the sensor `at_night`, such as "
+                "goggles or a sweep_width, or keep this entry to the daylight part."
+            )
+        day = self._at_its_level(setting, place, period, speed)
+        night = self.at_night._at_its_level(setting, place, period, speed)
+        if day.curve is not night.curve or day.layback != night.layback:
+            raise InputError(
+                "by day and `at_night` it needs the same `curve`, searchers and layback"
+            )
+        return DayAndNight.of(day, night, place)
+
+    def _at_its_level(
         self, setting: Setting, place: Position, period: Period | None, speed: float
     ) -> Sensor:
         """A person on the bottom is found by other means than one afloat, and never by both."""
@@ -190,7 +230,6 @@ class SensorEntry(Entry):
             effectiveness,
             self.layback,
             weather,
-            by_daylight=alone.by_daylight,
             summary=f"sweep width {sweep}",
         )
 
@@ -225,88 +264,3 @@ class StatedSensor(SensorEntry):
         ]:
             raise InputError(f"sweep_width gives none for {missing[0]}")
         return Sensor(CURVES[self.curve], np.array([stated[key] for key in keys]), self.curve)
-
-
-@SENSORS.kind(
-    "visual",
-    "Lookouts, by day",
-    (Domain.SEA,),
-    example={"visual": "small-boat", "visibility": "10 NM"},
-    usual={"altitude": ""},
-)
-class VisualSensor(SensorEntry):
-    visual: Annotated[str, choice(*PLATFORMS)] = key(
-        "Looking from", "What the lookouts are in. The width comes from the daylight tables."
-    )
-    visibility: Length = key("Visibility", "How far one can see.")
-    altitude: Length | None = key("Altitude", "The height of an aircraft.", None)
-    wind: SpeedOrZero | None = key("Wind", "Its speed on scene; the case's unless stated.", None)
-    seas: LengthOrZero = key("Seas", "The height of the waves.", 0.0)
-    fatigued: Flag = key("Fatigued", "Takes a tenth off the sweep width.", False)
-    flotation: Flag | None = key(
-        "Flotation",
-        "Whether a person in the water has a lifejacket; by the object unless stated.",
-        None,
-    )
-    usually_looks = "surface"
-    looks_like: Text | None = key(
-        "Looks like", "A row of the visual tables, such as raft 4 person.", None
-    )
-    curve: CurveName = key("Detection curve", "How detection falls off abeam.", "inverse-cube")
-
-    def alone(
-        self, setting: Setting, place: Position, period: Period | None, speed: float
-    ) -> Sensor:
-        if period is None:
-            raise InputError("the visual tables hold only by day, and the track has no times")
-        daylight = describe_daylight(place, period.middle)
-        if not is_daylight(place, period):
-            raise InputError(
-                f"the visual tables hold only by day, but {period} runs into the dark "
-                f"({daylight}). State a sweep_width, or keep this entry to the daylight part."
-            )
-        times, winds = np.array([period.middle]), np.array([self.wind])
-        if self.wind is None:
-            times, winds = _winds(setting.wind(), place, period)
-        table = np.array(
-            [self._widths(setting, wind, speed) for wind in winds.tolist()]
-        )  # (time, object)
-        narrowest = table[winds.argmax()]
-        factors = table / np.maximum(narrowest, 1e-9)
-        weather = Weather(times, factors) if (table != narrowest).any() else None
-        conditions = f"{speed / KNOT:.0f} kt in a wind of {winds.max() / KNOT:.0f} kt"
-        conditions += ", and wider while it is lighter" if weather else ""
-        how = f"{self.curve}; from the visual tables at {conditions}; {daylight}"
-        return Sensor(CURVES[self.curve], narrowest, how, weather=weather, by_daylight=True)
-
-    def _widths(self, setting: Setting, wind: float, speed: float) -> list[float]:
-        def width(thing: LostObject, row: str) -> float:
-            flotation = thing.has_flotation if self.flotation is None else self.flotation
-            conditions = self.visibility, wind, speed, self.altitude, self.seas, self.fatigued
-            return Lookout(self.visual, *conditions, flotation).sweep_width(row.lower())
-
-        targets = {thing: self.looks_like or thing.looks_like for thing in setting.objects}
-        known = {thing: width(thing, row) for thing, row in targets.items() if row}
-        if known and setting.domain is Domain.SEA:
-            # What has anchored looks as it did, at the least; what has sunk cannot be seen.
-            known = {STATIONARY: min(known.values()), **known, WRECK: 0.0}
-        if unknown := [thing for thing in targets if thing not in known]:
-            raise InputError(
-                f"the visual tables have no row for {unknown[0].name}. State a sweep_width, or add "
-                "`looks_like`, such as 'raft 4 person'."
-            )
-        return [known[thing] for thing in setting.objects]
-
-
-def _winds(wind: Forcing | None, place: Position, period: Period) -> tuple[Floats, Floats]:
-    """Times through the period, on the quarter hour, and the wind's speed at each."""
-    quarters = np.arange(period.start // WIND_STEP, period.end // WIND_STEP + 2) * WIND_STEP
-    times = np.unique(quarters.clip(*period))
-    lat, lon, speeds = np.array([place.lat]), np.array([place.lon]), [np.nan]
-    if wind:
-        require_times(wind, "wind", period)
-        field = wind.field(Window.around(lat, lon), period)
-        speeds = [abs(velocity_at(field, time, lat, lon)[0]) for time in times]
-    if np.isnan(speeds).any():
-        raise InputError("the visual tables need the wind on scene; add `wind` to the sensor")
-    return times, np.round(np.array(speeds, float) / KNOT, 3) * KNOT

@@ -22,7 +22,7 @@ from lastknown.search.detection.curves import (
     leg_hazard,
     squared_approach,
 )
-from lastknown.search.detection.sensor import Sensor
+from lastknown.search.detection.sensor import SPELL, Sensor
 from lastknown.search.histories import Frame, Paths
 from lastknown.vector_math import HALF, ONE, ZERO, clip, f32
 
@@ -47,8 +47,14 @@ class Chords(NamedTuple):
     roots: Ints
 
 
+def _spell(frame: Frame, sensor: Sensor) -> float:
+    """The seconds for which a particle's velocity and its sweep width both hold."""
+    return frame.step if np.isfinite(frame.step) or not sensor.weather else SPELL
+
+
 def chords_of(track: Track, frame: Frame, sensor: Sensor) -> Chords:
     track = track.near(frame.lon).densified(2000)
+    frame = frame._replace(step=_spell(frame, sensor))
     if np.isfinite(frame.step):
         track = track.split_at(frame.epoch + frame.step * frame.knots([track.period]))
     time = track.time - frame.epoch
@@ -148,9 +154,9 @@ def _hazard_as(
     knots = paths.knots[early]
 
     # Widths are those of the middle of each step, so cutting the track in two changes nothing.
-    steps, row = np.unique(knots, return_inverse=True)
-    moves = np.isfinite(frame.step)
-    elapsed = (steps + 0.5) * frame.step if moves else middles.mean(keepdims=True)
+    moves, spell = np.isfinite(frame.step), _spell(frame, sensor)
+    steps, row = np.unique(knots if moves else middles // spell, return_inverse=True)
+    elapsed = (steps + 0.5) * spell if np.isfinite(spell) else np.full(1, middles.mean())
     widths = sensor.widths_along(paths, objects, frame.epoch + elapsed)
 
     timing = np.column_stack([early, late, knots, np.minimum(row, len(widths) - 1)])
@@ -180,7 +186,7 @@ def _expose(
             s[HAZARD * TILE + i], s[INDEX * TILE + i], s[RESUMES * TILE + i] = 0, i, 0
         for root in range(len(chords.roots)):
             early, late, knot = timing[root, 0], timing[root, 1], timing[root, 2]
-            if root == 0 or knot != timing[root - 1, 2]:
+            if root == 0 or knot != timing[root - 1, 2] or timing[root, 3] != timing[root - 1, 3]:
                 _bank(s, n, total[first:], root == 0)
                 _load_axis(s, n, X, U, x[early, first:], x[late, first:], f32(1 / step))
                 _load_axis(s, n, Y, V, y[early, first:], y[late, first:], f32(1 / step))

@@ -7,17 +7,20 @@ from typing import NamedTuple
 import numpy as np
 
 from lastknown.arrays import Floats, Ints
+from lastknown.earth.positions import Position
+from lastknown.earth.sun import is_day
 from lastknown.earth.track import Track
-from lastknown.search.detection.curves import Curve, pass_pods, tabled
+from lastknown.search.detection.curves import CURVES, Curve, pass_pods, tabled
 from lastknown.search.doubts import Doubt
 from lastknown.search.histories import Histories, Paths
 
 # A factor on the sweep width at each latitude and longitude.
 Effectiveness = Callable[[Floats, Floats], Floats]
+SPELL = 900.0  # seconds for which the conditions are taken to hold
 
 
 class Weather(NamedTuple):
-    """Factors on the sweep widths, as the wind changes during a search."""
+    """Factors on the sweep widths, as the wind or the light changes during a search."""
 
     times: Floats
     factors: Floats  # (time, object)
@@ -37,8 +40,11 @@ class Sensor:
     layback: float = 0.0  # metres by which it trails the unit
 
     weather: Weather | None = None
-    by_daylight: bool = False  # it needs it, and its description says when that is
-    summary: str = ""  # the description, where there is little room
+    summary: str = ""  # the description's start, which gives the widths
+
+    @classmethod
+    def blind(cls) -> "Sensor":
+        return cls(CURVES["inverse-cube"], np.zeros(1))
 
     @property
     def widest(self) -> float:
@@ -82,6 +88,41 @@ class Sensor:
                 )
                 pieces.append(Track.through(track.name, later.lat[kept], later.lon[kept], times))
         return Track.chain(track.name, pieces)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DayAndNight(Sensor):
+    """One sensor from sunrise to sunset at a place, and another after dark."""
+
+    day: Sensor
+    night: Sensor
+    place: Position
+
+    @classmethod
+    def of(cls, day: Sensor, night: Sensor, place: Position) -> "DayAndNight":
+        both = np.array([day.sweep_widths, night.sweep_widths])
+        return cls(
+            day.curve,
+            np.where(both.all(axis=0), both.min(axis=0), both.max(axis=0)),
+            f"by day, {day.description}; after dark, {night.description}",
+            effectiveness=day.effectiveness or night.effectiveness,
+            layback=day.layback,
+            weather=Weather(np.zeros(1), np.ones((1, both.shape[1]))),
+            summary=f"by day, {day.summary}; after dark, {night.summary}",
+            day=day,
+            night=night,
+            place=place,
+        )
+
+    @property
+    def widest(self) -> float:
+        return max(self.day.widest, self.night.widest)
+
+    def widths(
+        self, histories: Histories, objects: Ints, time: float, lat: Floats, lon: Floats
+    ) -> Floats:
+        sensor = self.day if is_day(self.place, float(time)) else self.night
+        return sensor.widths(histories, objects, time, lat, lon)
 
 
 def unreliable(misses: Floats, reliability: float) -> Floats:

@@ -1,4 +1,4 @@
-"""Sweep widths for lookouts by day, from the US Coast Guard's tables."""
+"""Sweep widths for lookouts by day: the US Coast Guard's at sea, and Australia's over land."""
 
 import csv
 from dataclasses import dataclass
@@ -13,6 +13,14 @@ from lastknown.errors import InputError, suggestion
 AIRCRAFT = ("helicopter", "fixed-wing")
 PLATFORMS = (*AIRCRAFT, "vessel", "small-boat")
 PERSON = "person in water"
+# Factors on a width over land, from table I-10 of the Australian National SAR Manual.
+COVERS = "open", "hilly", "mountainous", "dense"
+COVER = {
+    "person": (0.8, 0.5, 0.3, 0.1),
+    "vehicle": (1.0, 0.7, 0.4, 0.1),
+    "light-aircraft": (1.0, 0.7, 0.4, 0.1),
+    "large-aircraft": (1.0, 0.8, 0.4, 0.1),
+}
 
 
 @dataclass(frozen=True)
@@ -28,9 +36,10 @@ class Lookout:
 
     def sweep_width(self, target: str) -> float:
         """The table's width, times its corrections for weather, speed, fatigue and flotation."""
-        if target not in targets():
-            raise InputError(f"'{target}' is not in the tables. {suggestion(target, targets())}")
-        width = self._uncorrected(target) * self._weather(target) * (0.9 if self.fatigued else 1)
+        require_target(target)
+        by_altitude = _table("visual_widths.csv")[self.platform, target]
+        width = _looked_up(by_altitude, self.platform in AIRCRAFT, self._feet, self.visibility)
+        width *= self._weather(target) * (0.9 if self.fatigued else 1)
         if self.platform in AIRCRAFT:
             speeds, factors = _table("visual_speed.csv")[self.platform, target][0].T
             width *= float(np.interp(self.speed / KNOT, speeds, factors))
@@ -42,23 +51,37 @@ class Lookout:
     def _feet(self) -> float:
         return (self.altitude or 0.0) / FOOT
 
-    def _uncorrected(self, target: str) -> float:
-        by_altitude = _table("visual_widths.csv")[self.platform, target]
-        highest = max(by_altitude)
-        if self.platform in AIRCRAFT and not 0 < self._feet <= highest + 0.5:
-            raise InputError(f"the tables need an aircraft's altitude, of up to {highest:.0f} ft")
-        # The tables begin at 1 NM of visibility; below that the width shrinks in proportion.
-        widths = [
-            np.interp(self.visibility / NM, np.r_[0, row[:, 0]], np.r_[0, row[:, 1]])
-            for row in by_altitude.values()
-        ]
-        return float(np.interp(self._feet, list(by_altitude), widths)) * NM
-
     def _weather(self, target: str) -> float:
         wind, seas = round(self.wind / KNOT, 6), round(self.seas / FOOT, 6)
         roughness = max((wind > 15) + (wind > 25), (seas > 3) + (seas > 5))
         small = not target.endswith(" ft") or int(target.split()[-2]) < 30
         return (1.0, 0.5, 0.25)[roughness] if small else (1.0, 0.9, 0.9)[roughness]
+
+
+def over_land_width(target: str, cover: str, altitude: float, visibility: float) -> float:
+    by_altitude = _table("over_land.csv")["aircraft", target]
+    width = _looked_up(by_altitude, True, altitude / FOOT, visibility)
+    return width * COVER[target][COVERS.index(cover)]
+
+
+def _looked_up(
+    by_altitude: dict[float, np.ndarray], is_aloft: bool, feet: float, visibility: float
+) -> float:
+    if is_aloft and not 0 < feet <= max(by_altitude) + 0.5:
+        raise InputError(
+            f"the tables need an aircraft's altitude, of up to {max(by_altitude):.0f} ft"
+        )
+    # Below the table's least visibility, the width shrinks in proportion.
+    widths = [
+        np.interp(visibility / NM, np.r_[0, row[:, 0]], np.r_[0, row[:, 1]])
+        for row in by_altitude.values()
+    ]
+    return float(np.interp(feet, list(by_altitude), widths)) * NM
+
+
+def require_target(target: str) -> None:
+    if target not in targets():
+        raise InputError(f"'{target}' is not in the tables. {suggestion(target, targets())}")
 
 
 def targets() -> list[str]:

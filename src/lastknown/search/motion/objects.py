@@ -47,6 +47,10 @@ class LostObject:
     walks: bool = False
     is_wet: bool = True  # it cannot start on land
 
+    def is_same_as(self, other: "LostObject") -> bool:
+        """By whichever name."""
+        return (self.key or self.name) == (other.key or other.name)
+
     @property
     def has_flotation(self) -> bool:
         """A buoyancy vest, a lifejacket or a survival suit, which lookouts see from farther off."""

@@ -1,6 +1,5 @@
 """The belief as the planner sees it: particles in a plane, over each unit's time on scene."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -20,9 +19,7 @@ from lastknown.search.inference import infer
 from lastknown.search.motion.drift import Drift
 from lastknown.search.planning.unit import Unit
 from lastknown.search.problem import Problem
-
-# The chance of being alive some seconds after the history began.
-Survival = Callable[[Floats], Floats]
+from lastknown.search.survival import RECOVERY, Survival
 
 PLANNING_PARTICLES = 65_536
 INSHORE_SLICE = 8 * MINUTE
@@ -165,7 +162,6 @@ def survey(problem: Problem, units: list[Unit], survival: Survival | None) -> Pl
         "Planning", lambda k: plane.project(posterior.lat[k], posterior.lon[k]), rows
     )
     epoch = problem.motion.frame.epoch
-    begins = epoch + histories.begins.astype(float)
     appears = epoch + histories.appears.astype(float)
 
     def widths_between(unit: Unit, start: float, end: float) -> Floats:
@@ -182,8 +178,9 @@ def survey(problem: Problem, units: list[Unit], survival: Survival | None) -> Pl
     def view(unit: Unit, own: list[float]) -> UnitView:
         at = np.array([points[times.index(time) if moves else 0] for time in own], np.complex64)
         middles = np.convolve(own, [0.5, 0.5], "valid")[:, None]
-        elapsed, haste = middles - begins, 1 - HASTE * (middles - times[0]) / (times[-1] - times[0])
-        worth = haste * (survival(elapsed) if survival else np.ones_like(elapsed))
+        haste = 1 - HASTE * (middles - times[0]) / (times[-1] - times[0])
+        alive = survival.alive(histories, middles - epoch) if survival else np.ones(len(weights))
+        worth = haste * np.maximum(alive, RECOVERY)
         widths = np.array([widths_between(unit, *time_slice) for time_slice in pairwise(own)])
         arrays = at.real, at.imag, widths.mean(axis=0), widths * (middles >= appears), worth
         singles = (np.ascontiguousarray(array, np.float32) for array in arrays)

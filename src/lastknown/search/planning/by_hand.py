@@ -1,123 +1,119 @@
-"""Sorties that a person has moved or redrawn."""
+"""Searches that a person has moved or drawn. Only the patterns are theirs: the transits, the turns,
+the flights and the times are worked out afresh for the unit as it now is."""
 
 from dataclasses import replace
 
 import numpy as np
-import shapely
 
-from lastknown.arrays import Bools
+from lastknown.arrays import Complexes
 from lastknown.earth.coast import Shore
-from lastknown.earth.geodesy import displace, offset_between
+from lastknown.earth.geodesy import Plane, displace, offset_between
 from lastknown.earth.positions import Position
-from lastknown.earth.track import Track
-from lastknown.earth.units import format_duration
-from lastknown.errors import InputError
-from lastknown.search.planning.planner import Tasking
+from lastknown.earth.shorelines import no_shorelines
+from lastknown.earth.units import format_length
+from lastknown.search.planning.flights import steered
+from lastknown.search.planning.limits import Limits
+from lastknown.search.planning.rules.grounds import check_keep_out, obstacles_round
+from lastknown.search.planning.rules.obstacles import NO_OBSTACLES
+from lastknown.search.planning.rules.safety import is_ashore
+from lastknown.search.planning.sorties import Part, Pattern, flights_of, flown, limits_of
+from lastknown.search.planning.tasking import Tasking
 from lastknown.search.planning.unit import Unit
 
-SLACK = 2.0  # seconds; times are rounded in files
+DRIFT_ROUNDS = 12  # each halves the error or better, since a unit is twice as fast as its drift
+WORTH_A_CAUTION = 0.01  # of the search, left unflown
+TOO_FAR = "its own search is too far off for its time"
 
 
-def moved(unit: Unit, track: Track, start: Position, end: Position) -> Track:
-    """Shifted as from `start` to `end`. Its bases stay, so the transits take longer or less."""
-    shift = np.where(_at_base(unit, track), 0, offset_between(*start, *end))
-    lat, lon = displace(track.lat, track.lon, shift)
-    there = replace(track, lat=lat, lon=np.unwrap(lon, period=360))
-    longer = (np.abs(there.legs) - np.abs(track.legs)) / unit.speed * track.joined
-    steps = np.maximum(np.diff(track.time) + longer, 0.01)
-    return _in_time(unit, replace(there, time=track.time[0] + np.r_[0, np.cumsum(steps)]))
+def moved(patterns: list[Pattern], start: Position, end: Position) -> list[Pattern]:
+    """Shifted as from `start` to `end`."""
+
+    def shifted(corners: list[Position]) -> list[Position]:
+        lat, lon = np.array(corners).T
+        shift = np.full(len(lat), offset_between(*start, *end))
+        return list(map(Position, *(axis.tolist() for axis in displace(lat, lon, shift))))
+
+    return [replace(each, corners=shifted(each.corners)) for each in patterns]
 
 
-def drawn(unit: Unit, points: list[Position]) -> Track:
-    """Through the points at the unit's speed, from and to its bases if it has them."""
-    lat, lon = np.array([at for at in (unit.start_at, *points, unit.end_at) if at]).T
-    apart = np.r_[True, np.abs(Track.through("", lat, lon).legs) > 0.1]
-    if apart.sum() < 2:
-        raise InputError("a route needs two points or more")
-    track = Track.through(unit.name, lat[apart], lon[apart])
-    turns = np.r_[0, np.abs(np.angle(track.legs[1:] / track.legs[:-1]))] / np.pi
-    steps = np.abs(track.legs) / unit.speed + turns * unit.turn_time
-    return _in_time(unit, replace(track, time=unit.period.start + np.r_[0, np.cumsum(steps)]))
+def tasking_for(unit: Unit, patterns: list[Pattern], land: Shore | None) -> Tasking:
+    """A pattern that has a shape needs only its first corner."""
+    check_keep_out(unit)
+    plane, flights = Plane(patterns[0].start), flights_of(unit)
+    has_shapes = any(each.shape for each in patterns)
 
+    def limits(flight: Unit) -> Limits:
+        own = limits_of(flight, plane)
+        return own._replace(holds_speed=own.holds_speed and (has_shapes or not unit.can_slow))
 
-def is_on_scene(unit: Unit, track: Track) -> bool:
-    start, end = unit.period
-    return bool(start - SLACK <= track.time[0] and track.time[-1] <= end + SLACK)
-
-
-def _in_time(unit: Unit, track: Track) -> Track:
-    if not is_on_scene(unit, track):
-        needed, given = (format_duration(each.period.duration) for each in (track, unit))
-        raise InputError(f"that would take {needed}, and {unit.name} has {given} on scene")
-    return track
-
-
-def _at_base(unit: Unit, track: Track) -> Bools:
-    near = np.zeros(len(track.lat), bool)
-    for base in filter(None, (unit.start_at, unit.end_at)):
-        near |= np.abs(offset_between(track.lat, track.lon, *base)) < 1
-    return near
-
-
-def retasked(tasking: Tasking, track: Track) -> Tasking:
-    """With another track. The patterns still describe it if it is the old one, moved."""
-    old, patterns = tasking.track, []
-    if old and len(old.lat) == len(track.lat):
-        base = _at_base(tasking.unit, old)
-        alike = np.abs(track.legs - old.legs) < 1 + 0.01 * np.abs(old.legs)
-        for pattern in tasking.patterns if (alike | base[1:] | base[:-1]).all() else []:
-            k = int(np.argmin(np.abs(old.time - pattern.time)))
-            start = Position(float(track.lat[k]), float(track.lon[k]))
-            patterns.append(replace(pattern, start=start, time=float(track.time[k])))
-        if any(base[np.argmin(np.abs(old.time - each.time))] for each in tasking.patterns):
-            patterns = []  # one began at a base, so its first leg has been stretched
-    return replace(
-        tasking,
-        track=track,
-        patterns=patterns,
-        extra_hour=0.0,
-        why_idle="",
-        assignments=[],
-        by_hand=True,
-        off_chart=False,
+    search, parts = _laid(patterns, plane, limits(flights[0]))
+    whole, last = _length(search), limits(flights[-1])
+    points = np.r_[search, last.start_at, last.end_at]
+    points = points[np.isfinite(points)]
+    is_bound = unit.is_afloat and land and land.shorelines is not no_shorelines
+    room = 0.3 * float(np.abs(points - points.mean()).max()) + 100
+    obstacles = obstacles_round(
+        flights[-1], len(flights), plane, points, room, land if is_bound else None
     )
 
+    tasking = Tasking(unit, by_hand=True)
+    for flight, own in zip(flights, obstacles, strict=True):
+        done, rest = flown(flight, search, parts, plane, limits(flight), own)
+        if done:
+            tasking.flights.append(done[0])
+            tasking.patterns.extend(done[1])
+        search, parts = _left(rest, parts, len(search) - len(rest))
+        if not parts:
+            break
+    if not tasking.flights:
+        return replace(tasking, why_idle=TOO_FAR)
+    if (left := _length(search)) > WORTH_A_CAUTION * whole:
+        tasking.cautions.append(
+            f"The last {format_length(left)} does not fit its time, and is left out."
+        )
+    if land and unit.element == "land" and 0 < is_ashore(tasking.flown, land).mean() < 1:
+        tasking.cautions.append("It crosses charted water.")
+    return tasking
 
-def cautioned(taskings: list[Tasking], land: Shore) -> list[Tasking]:
-    return [
-        replace(each, cautions=cautions(each, taskings, land)) if each.by_hand else each
-        for each in taskings
+
+def _length(points: Complexes) -> float:
+    return float(np.abs(np.diff(points)).sum())
+
+
+def _laid(patterns: list[Pattern], plane: Plane, limits: Limits) -> tuple[Complexes, list[Part]]:
+    """Each pattern begins at its start, and from then on moves with its drift."""
+    pieces, parts, size = [], [], 0
+    for pattern in patterns:
+        lat, lon = np.array(pattern.corners).T
+        if pattern.shape:
+            offsets = pattern.shape.corners(limits.radius * limits.holds_speed)
+            lat, lon = Plane(pattern.start).unproject(offsets)
+        pieces.append(plane.project(lat, lon))
+        shape = pattern.shape and pattern.shape._replace(first_leg=complex(np.diff(pieces[-1])[0]))
+        parts.append(Part(pattern.name, size, size + len(lat) - 1, shape))
+        size += len(lat)
+    counts = [len(piece) for piece in pieces]
+    drifts = np.repeat([each.drift for each in patterns], counts)
+    firsts = np.repeat([each.first for each in parts], counts)
+    search = in_the_water = np.concatenate(pieces)
+    for _ in range(DRIFT_ROUNDS * bool(drifts.any())):
+        way = steered(search, limits, NO_OBSTACLES)
+        times = way.times[way.places]
+        search = in_the_water + drifts * (times - times[firsts])
+    return search, parts
+
+
+def _left(rest: Complexes, parts: list[Part], gone: int) -> tuple[Complexes, list[Part]]:
+    """The next flight takes up a pattern where the last one broke off, as a path."""
+    parts = [each for each in parts if each.last > gone and len(rest)]
+    hop = max(parts[0].first - gone, 0) if parts else len(rest)
+    gone += hop
+    return rest[hop:], [
+        Part(
+            name,
+            max(first - gone, 0),
+            last - gone,
+            shape if first > gone - (hop > 0) or not gone else None,
+        )
+        for name, first, last, shape in parts
     ]
-
-
-def cautions(tasking: Tasking, others: list[Tasking], land: Shore) -> list[str]:
-    """The rules that the planner keeps and this sortie does not."""
-    unit, track, found = tasking.unit, tasking.track, []
-    assert track
-    flights = [piece.period.duration for piece in track.pieces()]
-    if unit.battery and max(flights) > unit.battery:
-        found.append(f"A flight of {format_duration(max(flights))} outlasts the battery.")
-    elif (over := sum(flights) - unit.search_time) > 60:
-        found.append(f"It uses {format_duration(over)} of the reserve.")
-    dense = track.densified(max(track.length / 20_000, 5))
-    ashore = land.on_land(dense.lat, dense.lon)[~_at_base(unit, dense)]
-    if unit.is_afloat and ashore.any():
-        found.append("It crosses charted land.")
-    if unit.element == "land" and ashore.any() and not ashore.all():
-        found.append("It crosses charted water.")
-    if unit.keep_out is not None and _line(track, unit.keep_out.centroid.x).intersects(
-        unit.keep_out
-    ):
-        found.append("It enters a keep-out area.")
-    near = float(track.lon[0])
-    for other in others:
-        if other.track and unit.must_avoid(other.unit):
-            pair = shapely.shortest_line(_line(track, near), _line(other.track, near))
-            (lon, lat), (to_lon, to_lat) = pair.coords
-            if abs(offset_between(lat, lon, to_lat, to_lon)) < 0.95 * unit.separation:
-                found.append(f"It does not keep clear of {other.unit.name}.")
-    return found
-
-
-def _line(track: Track, near: float) -> shapely.Geometry:
-    return shapely.linestrings(track.near(near).lon, track.lat)

@@ -1,21 +1,21 @@
 """From a problem and the units at hand to a search for each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from enum import Enum
 
 import numpy as np
 
 from lastknown.arrays import Floats
 from lastknown.earth.coast import Shore
-from lastknown.earth.track import Track
 from lastknown.earth.units import HOUR
 from lastknown.jit import in_threads, one_blas_thread
 from lastknown.search.evidence.searched_area import SearchedArea
 from lastknown.search.evidence.searched_track import SearchedTrack
 from lastknown.search.motion.drift import Drift
-from lastknown.search.planning.belief import PlanningBelief, Survival, is_inshore, survey
+from lastknown.search.planning.belief import PlanningBelief, is_inshore, survey
 from lastknown.search.planning.drafts import WORTHLESS, Draft, TrackPlanner, TrackProblem
+from lastknown.search.planning.flights import Flight
 from lastknown.search.planning.ideal import Ideal, ideal_allocation
 from lastknown.search.planning.inshore.planner import NAMES, InshorePlanner
 from lastknown.search.planning.inshore.waterway import Chart, chart_of
@@ -23,6 +23,7 @@ from lastknown.search.planning.paths.planners import FreePathPlanner, ShorePlann
 from lastknown.search.planning.paths.shore_walk import Beach
 from lastknown.search.planning.patterns.optimiser import PatternPlanner
 from lastknown.search.planning.patterns.rounds import QUICK_ROUNDS, ROUNDS, Round, firmer
+from lastknown.search.planning.rules.airspace import staggered
 from lastknown.search.planning.rules.grounds import (
     check_keep_out,
     crosses_water,
@@ -30,19 +31,21 @@ from lastknown.search.planning.rules.grounds import (
     on_one_side,
 )
 from lastknown.search.planning.rules.obstacles import clearance_at
-from lastknown.search.planning.segments.assignments import Assignment, Segment, assign
+from lastknown.search.planning.segments.assignments import Segment, assign
 from lastknown.search.planning.sorties import (
     Pattern,
     Sortie,
     all_flights,
-    describe,
+    finished,
     limits_of,
-    track_of,
 )
+from lastknown.search.planning.tasking import Tasking
 from lastknown.search.planning.unit import INSHORE_PATTERNS, Unit
 from lastknown.search.problem import Problem
+from lastknown.search.survival import Survival
 
 GOOD_ENOUGH = 0.93  # of the limit
+OFF_CHART = "It crosses charted water, taken for ground that the chart omits. Check that first."
 
 
 class Idle(Enum):
@@ -53,27 +56,8 @@ class Idle(Enum):
     TOO_FAR = "it cannot reach the probability in its time on scene"
     HEMMED_IN = "the coast, keep-out areas or other units leave it no useful pattern"
     HOPELESS = "its chance of a find would be under 1 in 100,000"
-    UNSUITED = "there is no stream or shore near the probability for the pattern that it was given"
+    UNSUITED = "there is no stream or shore that it could follow for the pattern that it was given"
     CRAMPED = "no useful pattern fits its time and spacing, clear of the other units"
-
-
-@dataclass(frozen=True)
-class Tasking:
-    unit: Unit
-    track: Track | None = None  # with a gap between flights
-    patterns: list[Pattern] = field(default_factory=list)
-    extra_hour: float = 0.0  # the POS that one more hour on scene would add
-    why_idle: str = ""
-    assignments: list[Assignment] = field(default_factory=list)  # in place of a track, on land
-    by_hand: bool = False  # a person moved or drew the track, so it may break the rules
-    off_chart: bool = False  # a team is sent over what the coast calls water
-    own_entry: int | None = None  # which of the user's own searches the track is
-    cautions: list[str] = field(default_factory=list)  # the rules that such a track breaks
-
-    @property
-    def searches(self) -> list[SearchedTrack | SearchedArea]:
-        flown = [self.unit.searching(self.track)] if self.track else []
-        return [*flown, *(assignment.search(self.unit) for assignment in self.assignments)]
 
 
 @dataclass(frozen=True)
@@ -109,13 +93,14 @@ def plan(
     extra_hours = extra_hours and not quick
     for unit in units:
         check_keep_out(unit)
+    units = staggered(units)
     teams = [unit for unit in units if segments and unit.by_segment]
     others = [unit for unit in units if not (segments and unit.by_segment)]
     if not teams:
         return _with_tracks(problem, others, land, survival, extra_hours, rounds)
     duties = assign(teams, list(segments), problem, survival)
     taskings = [
-        Tasking(team, None, [], duty.extra_hour, duty.why_idle, duty.visits)
+        Tasking(team, [], [], duty.extra_hour, duty.why_idle, duty.visits)
         for team, duty in zip(teams, duties, strict=True)
     ]
     if others:
@@ -152,32 +137,38 @@ def _with_tracks(
     shore_searches = ShorePlanner(tracks, _beaches(tracks, land) if land and drifts else {})
 
     draft, reasons = _lawful_patterns(patterns)
-    draft = free_paths.improved(draft)
-    draft = shore_searches.improved(draft)
+
+    def improved(draft: Draft, planner: TrackPlanner) -> Draft:
+        better = planner.improved(draft)
+        return draft if tracks.has_near_miss(better.sorties) else better
+
+    draft = improved(draft, free_paths)
+    draft = improved(draft, shore_searches)
     charts = _charts(problem, tracks, ideal, land, belief.pos(draft.misses)) if land else {}
     ladders = InshorePlanner(tracks, charts, rounds is QUICK_ROUNDS)
-    draft = ladders.improved(draft)
+    draft = improved(draft, ladders)
 
     def tasking(index: int) -> Tasking:
         unit = units[index]
-        flown = [k for k in own[index] if draft.sorties[k].route]
+        flown, described = dict[int, Flight](), list[Pattern]()
+        for k in (k for k in own[index] if draft.sorties[k].route):
+            if done := finished(flights[k], draft.sorties[k], belief.plane, obstacles[k]):
+                flown[k] = done[0]
+                described += done[1]
         if not flown:
             return Tasking(unit, why_idle=reasons.get(own[index][0], Idle.CRAMPED).value)
-        parts, described = [], []
-        for k in flown:
-            parts.append(track_of(flights[k], draft.sorties[k], belief.plane, obstacles[k]))
-            described += describe(flights[k], draft.sorties[k], belief.plane, parts[-1])
         planners: list[TrackPlanner] = [patterns, free_paths, shore_searches, ladders]
-        extra = _extra_hour(tracks, planners, draft, flown) if extra_hours else 0.0
-        track = Track.chain(unit.name, parts)
-        off_chart = bool(land and not drifts and crosses_water(unit, track, land))
-        return Tasking(unit, track, described, extra, off_chart=off_chart)
+        extra = _extra_hour(tracks, planners, draft, list(flown)) if extra_hours else 0.0
+        tasking = Tasking(unit, list(flown.values()), described, extra)
+        is_wet = land and tasking.track and not drifts and crosses_water(unit, tasking.track, land)
+        return replace(tasking, cautions=[OFF_CHART] * bool(is_wet))
 
     return Proposal(in_threads("Planning", tasking, range(len(units))), ideal, belief)
 
 
 def _beaches(problem: TrackProblem, land: Shore) -> dict[int, Beach]:
-    rules = enumerate(zip(problem.limits, problem.obstacles, strict=True))
+    everyone = enumerate(zip(problem.limits, problem.obstacles, strict=True))
+    rules = ((k, own) for k, own in everyone if problem.belief.units[k].can_slow)
     return {k: beach for k, own in rules if (beach := Beach.of(problem.belief, k, *own, land))}
 
 
@@ -192,7 +183,7 @@ def _charts(
         is_narrow = is_inshore(problem) or _is_hemmed_in(tracks, k, ideal.effort[k])
         is_wanted = is_narrow and pos * belief.located < GOOD_ENOUGH * ideal.pos
         is_able = unit.pattern in NAMES and unit.element != "land" and ideal.effort[k].any()
-        if is_able and (is_wanted or unit.pattern in INSHORE_PATTERNS):
+        if is_able and unit.can_slow and (is_wanted or unit.pattern in INSHORE_PATTERNS):
             view, limits = belief.views[k], tracks.limits[k]
             if chart := chart_of(unit, view, limits, ideal.effort[k], belief.plane, land, drift):
                 charts[k] = chart

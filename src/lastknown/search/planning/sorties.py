@@ -5,26 +5,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lastknown.arrays import Floats
+from lastknown.arrays import Complexes, Floats
 from lastknown.earth.geodesy import Plane, bearing_of, offset_between
 from lastknown.earth.positions import Position
 from lastknown.earth.times import Period
-from lastknown.earth.track import Track
+from lastknown.search.planning.flights import Flight, cut_to_time, flight_of, steered
+from lastknown.search.planning.limits import Limits, Route
 from lastknown.search.planning.patterns import blocks as p
-from lastknown.search.planning.patterns.blocks import Limits, Route
-from lastknown.search.planning.rules.obstacles import NO_OBSTACLES, Obstacles, way_round
+from lastknown.search.planning.rules.obstacles import NO_OBSTACLES, Obstacles
 from lastknown.search.planning.rules.scoring import MARGIN, footprints, leg_footprints
 from lastknown.search.planning.unit import PATTERNS, Unit
 
 FEWEST_WAYPOINTS = 4  # one leg, and a base at each end
+NOWHERE = complex(np.nan)
 
 
 class Part(NamedTuple):
-    """A named stretch of a path, from one of its waypoints to another."""
+    """A named stretch of a search, from one of its corners to another."""
 
     name: str
     first: int
     last: int
+    shape: p.Shape | None = None  # if it is a pattern, and not only a path
 
 
 class Sortie(NamedTuple):
@@ -35,11 +37,17 @@ class Sortie(NamedTuple):
     parts: tuple[Part, ...] = ()  # a path that has any holds its own ways round obstacles
     ladders: tuple[list[float], ...] = ()  # from which the inshore planner made them
 
+    @property
+    def searching(self) -> slice:
+        """The route's waypoints, without the transits."""
+        assert self.route
+        return slice(self.route.first[0], self.route.first[max(len(self.blocks), 1)])
+
     def footprints(self, margin: float) -> Floats:
         if not self.route:
             return np.empty((0, MARGIN + 1))
         if not len(self.blocks):
-            return leg_footprints(self.route.points[slice(*self.route.first[:2])], margin)
+            return leg_footprints(self.route.points[self.searching], margin)
         shapes = np.full((2 * len(self.blocks) - 1, MARGIN + 1), margin)
         footprints(self.blocks, len(self.blocks), self.route, shapes)
         return shapes
@@ -47,18 +55,37 @@ class Sortie(NamedTuple):
 
 @dataclass(frozen=True)
 class Pattern:
-    """One block of a sortie, as a crew would be briefed on it."""
+    """One part of a sortie, as a crew would be briefed on it. Its corners are over the ground."""
 
     name: str
-    start: Position
-    time: float
-    course: float  # of the first leg
-    turns_right: bool  # at the first turn
-    legs: int
-    leg_length: float  # of the first leg
-    spacing: float
-    drift: complex  # the pattern's own velocity
-    is_path: bool = False  # only its waypoints describe it
+    corners: list[Position]
+    period: Period
+    shape: p.Shape | None = None  # in the water; a path has only its corners
+    skips: bool = False  # its lanes are taken out of order, to make room for the turns
+
+    @property
+    def start(self) -> Position:
+        return self.corners[0]
+
+    @property
+    def time(self) -> float:
+        return self.period.start
+
+    @property
+    def legs(self) -> int:
+        return self.shape.legs if self.shape else len(self.corners) - 1
+
+    @property
+    def first_leg(self) -> complex:
+        return complex(offset_between(*self.corners[0], *self.corners[1]))
+
+    @property
+    def course(self) -> float:
+        return float(bearing_of(self.first_leg))
+
+    @property
+    def drift(self) -> complex:
+        return self.shape.drift if self.shape else 0j
 
 
 def all_flights(units: list[Unit]) -> list[Unit]:
@@ -82,9 +109,13 @@ def limits_of(unit: Unit, plane: Plane) -> Limits:
     )
     return Limits(
         speed=float(unit.speed),
-        time=float(unit.search_time),
+        time=float(max(unit.search_time - unit.take_off - unit.landing, 1)),
         middle=unit.search_time / 2,
         turn_time=float(unit.turn_time),
+        radius=float(unit.radius),
+        holds_speed=bool(unit.is_crewed_aircraft and unit.radius),
+        climb=unit.climb,
+        descent=unit.descent,
         least_spacing=float(unit.least_spacing),
         start_at=start,
         end_at=end,
@@ -94,73 +125,75 @@ def limits_of(unit: Unit, plane: Plane) -> Limits:
     )
 
 
-def track_of(unit: Unit, sortie: Sortie, plane: Plane, obstacles: Obstacles) -> Track:
-    """The sortie over the ground, with its transits led round the obstacles."""
-    route, obstacles = sortie.route, NO_OBSTACLES if sortie.parts else obstacles
-    assert route
-    points, times = list(route.points), list(route.times)
-
-    def insert(leg: int, turns: list[complex]) -> None:
-        flown = np.cumsum(np.abs(np.diff([points[leg], *turns, points[leg + 1]])))
-        shares = flown[:-1] / (flown[-1] + 1e-9)
-        times[leg + 1 : leg + 1] = times[leg] + (times[leg + 1] - times[leg]) * shares
-        points[leg + 1 : leg + 1] = turns
-
-    if unit.end_at:
-        insert(len(points) - 2, way_round(obstacles, 1, points[-1], points[-2]))
-    if unit.start_at:
-        insert(0, way_round(obstacles, 0, points[0], points[1])[::-1])
-    distinct = np.diff(times, prepend=-1) > 2e-3
-    lat, lon = plane.unproject(np.array(points)[distinct])
-    return Track.through(unit.name, lat, lon, unit.period.start + np.array(times)[distinct])
-
-
 def whole_of(route: Route, name: str) -> Part:
     """Without the ways from base and back."""
     return Part(name, int(route.first[0]), int(route.first[1]) - 1)
 
 
-def as_path(flight: Track) -> Pattern:
-    start, first = Position(float(flight.lat[0]), float(flight.lon[0])), flight.legs[0]
-    course, legs = float(bearing_of(first)), len(flight.legs)
-    return Pattern(
-        "free", start, float(flight.time[0]), course, True, legs, abs(first), 0.0, 0j, True
-    )
-
-
-def describe(unit: Unit, sortie: Sortie, plane: Plane, track: Track) -> list[Pattern]:
-    blocks, route, parts, _ = sortie
+def finished(
+    unit: Unit, sortie: Sortie, plane: Plane, obstacles: Obstacles
+) -> tuple[Flight, list[Pattern]] | None:
+    """One of the planner's sorties, as it is flown and briefed."""
+    limits, route = limits_of(unit, plane), sortie.route
     assert route
+    if sortie.parts:
+        unbound = limits.on_the_spot()._replace(start_at=NOWHERE, end_at=NOWHERE, time=np.inf)
+        return flown(unit, route.points, list(sortie.parts), plane, unbound, NO_OBSTACLES)[0]
+    if not len(sortie.blocks):
+        search = route.points[sortie.searching]
+        parts = [Part("free", 0, len(search) - 1)]
+        return flown(unit, search, parts, plane, limits.on_the_spot(), obstacles)[0]
+    search, parts = _corners_of(unit, sortie.blocks, limits, obstacles)
+    return flown(unit, search, parts, plane, limits, obstacles)[0]
 
-    def pattern(first: int, name: str, legs: int, spacing: float, drift: complex = 0j) -> Pattern:
-        lat, lon = plane.unproject(route.points[first : first + 3])
-        steps = offset_between(lat[:-1], lon[:-1], lat[1:], lon[1:])
-        start, time = Position(float(lat[0]), float(lon[0])), unit.period.start + route.times[first]
-        course, right = (
-            float(bearing_of(steps[0])),
-            bool((steps[-1] * steps[0].conjugate()).imag < 0),
-        )
-        return Pattern(
-            name, start, float(time), course, right, legs, float(abs(steps[0])), spacing, drift
-        )
 
-    if not len(blocks):
-        return [
-            replace(pattern(first, name, last - first, 0.0), is_path=True)
-            for name, first, last in parts or [whole_of(route, "free")]
-        ]
+def _corners_of(
+    unit: Unit, blocks: Floats, limits: Limits, obstacles: Obstacles
+) -> tuple[Complexes, list[Part]]:
+    route, parts = Route.empty(), []
+    p.lay_out(blocks, len(blocks), limits, obstacles, route)
+    first = route.first[: len(blocks) + 1].tolist()
     fixed = unit.pattern.replace("-", " ") if unit.pattern and unit.pattern != "free" else None
-    found = [
-        pattern(
-            route.first[b],
-            fixed or p.pattern_name(row),
-            int(row[p.LEGS]),
-            row[p.SPACING],
-            complex(*row[p.U :]),
-        )
-        for b, row in enumerate(blocks)
-    ]
+    for block, start, stop in zip(blocks, first, first[1:], strict=False):
+        shape = p.shape_of(block, route.points[start:stop], route.times[start:stop])
+        name = fixed or p.pattern_name(block)
+        parts.append(Part(name, start - first[0], stop - 1 - first[0], shape))
+    search = route.points[first[0] : first[-1]]
     # A block that has shrunk to nothing is only a turning point: the search is the way there.
-    real = [each for each in found if each.leg_length >= 1]
-    is_told = real and all(each.legs == 1 or each in real for each in found)
-    return real if is_told or not len(track.legs) else [as_path(track)]
+    real = [each for each in parts if each.shape and abs(each.shape.first_leg) >= 1]
+    if real and all(each in real or each.last - each.first == 1 for each in parts):
+        return search, real
+    search = np.r_[route.points[: first[0]], search]
+    return search, [Part("free", 0, len(search) - 1)]
+
+
+def flown(
+    unit: Unit,
+    search: Complexes,
+    parts: list[Part],
+    plane: Plane,
+    limits: Limits,
+    obstacles: Obstacles,
+) -> tuple[tuple[Flight, list[Pattern]] | None, Complexes]:
+    """As much of a search as one flight can do, if any; and the corners that are left."""
+    search, rest = cut_to_time(search, limits, obstacles)
+    if not (parts := [each for each in parts if each.first < len(search) - 1]):
+        return None, rest
+    way = steered(search, limits, obstacles)
+    if len(way.points) < 2:
+        return None, rest
+    flight = flight_of(unit, way, plane, (parts[0].first, min(parts[-1].last, len(search) - 1)))
+    patterns = []
+    for name, first, last, shape in parts:
+        places = way.places[first : last + 1]
+        route, skips = flight.route, False
+        corners = list(map(Position, route.lat[places].tolist(), route.lon[places].tolist()))
+        if shape:
+            skips = shape.skips(limits.radius * limits.holds_speed)
+            shape = shape.seen_from(plane, search[first])
+            # What is left of a pattern that skips lanes has no name of its own.
+            shape = shape if last < len(search) or not skips else None
+            shape = shape and shape.with_corners(len(places))
+        period = Period(*route.time[places[[0, -1]]].tolist())
+        patterns.append(Pattern(name, corners, period, shape, skips))
+    return (flight, patterns), rest

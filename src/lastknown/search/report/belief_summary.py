@@ -19,6 +19,7 @@ from lastknown.earth.units import (
 )
 from lastknown.plotting.text import Rows, columns, paragraphs
 from lastknown.search.case.build import CaseFile
+from lastknown.search.case.clues import FoundEntry
 from lastknown.search.case.environment import EnvironmentEntry
 from lastknown.search.domain import Domain
 from lastknown.search.plausibility import surprises, why_thin
@@ -55,6 +56,26 @@ def headline(case: CaseFile, snapshot: Snapshot) -> dict[str, str]:
     return facts
 
 
+def people_words(case: CaseFile) -> list[str]:
+    return [
+        f"{thing.name} ({people} {'people' if people > 1 else 'person'})"
+        for thing, people in case.still_lost.items()
+    ]
+
+
+def thing_rows(snapshot: Snapshot) -> Rows:
+    rows: Rows = []
+    for thing, (name, own) in zip(
+        snapshot.posterior.problem.things, snapshot.things.items(), strict=True
+    ):
+        pos = format_chance(
+            snapshot.posterior.pos_among(snapshot.posterior.histories.object == thing.object)
+        )
+        where = f"likeliest at {own.map.peak}; 90% in {format_area(own.map.area(0.9))}"
+        rows.append((name, str(thing.people), pos, where))
+    return [("Still lost", "People", "POS so far", "Where"), *rows] if rows else []
+
+
 def whereabouts_rows(snapshot: Snapshot) -> Rows:
     """The parts of the probability that need searches of their own."""
     located, rows = snapshot.posterior.located, list[tuple[str, ...]]()
@@ -72,10 +93,12 @@ def belief_summary(case: CaseFile, snapshot: Snapshot) -> str:
     facts: Rows = list(headline(case, snapshot).items())
     if posterior.problem.searches:
         meaning = "the chance that the searches would have found it"
+        meaning += ", weighted by the people with each thing" * bool(snapshot.things)
         facts.append(("POS so far", f"{format_chance(posterior.pos)}: {meaning}"))
     facts.append(("Daylight", describe_daylight(chart.peak, snapshot.time)))
     tables = [
         facts,
+        thing_rows(snapshot),
         whereabouts_rows(snapshot),
         scenario_rows(case, snapshot),
         segment_rows(case, snapshot),
@@ -168,6 +191,9 @@ def assumption_rows(case: CaseFile) -> Rows:
     ]
     names = [name if share == 1 else f"{name} {share:.0%}" for name, share in shares if share]
     rows: Rows = [("Object", ", ".join(names))]
+    if case.still_lost:
+        rows = [("Lost", " and ".join(people_words(case)))]
+    rows += [("Survival", words) for words in (case.survival.readings if case.survival else ())]
     if sea := case.environment:
         rows.append(("Current", f"{sea.current.name}; error {sea.current_error}"))
         rows += [("Wind", f"{sea.wind.name}; error {sea.wind_error}")] if sea.wind else []
@@ -223,6 +249,17 @@ def notes(case: CaseFile, snapshot: Snapshot) -> list[str]:
             )
         if share >= 0.0005:
             found.append(f"{format_chance(share)} of '{name}' lay on land and was removed.")
+    for entry in (each.entry for each in case.log if each.evidence):
+        if isinstance(entry, FoundEntry) and entry.people is not None:
+            left = [
+                t for t in case.still_lost if t.is_same_as(entry.object) and not t.is_person_afloat
+            ]
+            found += [
+                f"The rest of those with {thing.name} are still sought in another. If they are in "
+                "the water, move them under `lost`."
+                for thing in left
+                if entry.credibility == 1
+            ]
     if case.setting.may_sink:
         found.append(
             "When a body rises is known only from divers' rules of thumb, so the spread is wide."
@@ -261,6 +298,13 @@ def belief_data(case: CaseFile, snapshot: Snapshot) -> dict[str, Any]:
         "pos": posterior.pos,
         "scenarios": posterior.scenarios,
         "objects": posterior.objects,
+        "lost": {
+            name: {
+                "people": thing.people,
+                "pos": posterior.pos_among(posterior.histories.object == thing.object),
+            }
+            for name, thing in zip(snapshot.things, posterior.problem.things, strict=True)
+        },
         "segments": segment_chances(case, snapshot),
         "doubts": {
             name: {f"{f:g}": p for f, p in own.items()} for name, own in posterior.doubts.items()

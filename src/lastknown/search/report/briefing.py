@@ -1,4 +1,4 @@
-"""The briefing: the situation, the assumptions and the map, then a sheet for each unit."""
+"""The briefing: the action plan and the map, a page for each unit, and then what they rest on."""
 
 import io
 import json
@@ -12,14 +12,13 @@ import typst
 from matplotlib.figure import Figure
 from PIL import Image
 
-from lastknown.earth.times import Period, format_time
-from lastknown.earth.units import format_chance
 from lastknown.formats.files import write_bytes
 from lastknown.plotting.style import house_style
 from lastknown.search.case.build import CaseFile
-from lastknown.search.report import belief_summary, plan_summary
+from lastknown.search.report import belief_summary
+from lastknown.search.report.action_plan import sections, subject
 from lastknown.search.report.briefing_chart import unit_figure
-from lastknown.search.report.briefing_sheet import sheet, task_in_brief
+from lastknown.search.report.briefing_sheet import sheet
 from lastknown.search.report.orders import Orders, orders_of
 from lastknown.search.report.search_figures import plan_figure
 from lastknown.search.results import ScoredPlan
@@ -53,35 +52,15 @@ def _typeset(document: dict[str, Any], folder: Path) -> bytes:
 
 
 def _front(case: CaseFile, plan: ScoredPlan, everyone: list[Orders]) -> dict[str, Any]:
-    snapshot, zone = plan.snapshot, case.entry.timezone
-    periods = [each.unit.period for each in plan.proposal.taskings]
-    headline = belief_summary.headline(case, snapshot)
-    situation = [("As at", format_time(snapshot.time, zone)), *headline.items()]
-    units = [
-        (each.name, str(each.tasking.unit.period), task_in_brief(each), format_chance(each.pos))
-        for each in everyone
-    ]
-    idle = [each for each in plan.proposal.taskings if not (each.track or each.assignments)]
-    units += [
-        (each.unit.name, str(each.unit.period), f"None: {each.why_idle}", "") for each in idle
-    ]
+    snapshot = plan.snapshot
     return {
         "name": case.name,
-        "period": str(
-            Period(min(each.start for each in periods), max(each.end for each in periods))
-        ),
-        "situation": situation,
+        "subject": subject(case, plan),
+        "sections": sections(case, plan, everyone),
         "scenarios": belief_summary.scenario_rows(case, snapshot),
         "evidence": belief_summary.evidence_rows(case, snapshot),
         "assumptions": belief_summary.assumption_rows(case),
         "notes": belief_summary.notes(case, snapshot),
-        "cautions": [
-            f"{each.name}'s track was changed by hand. {' '.join(each.cautions)}"
-            for each in everyone
-            if each.cautions
-        ],
-        "plan": plan_summary.plan_facts(plan),
-        "units": [("Unit", "On scene", "Task", "Adds"), *units],
     }
 
 

@@ -2,7 +2,7 @@
 #let data = json(bytes(sys.inputs.briefing))
 #let rule = 0.4pt + luma(130)
 
-#set document(title: "Search briefing: " + data.name)
+#set document(title: "Search action plan: " + data.name)
 #set text(font: "DejaVu Sans", size: 8.5pt, hyphenate: false)
 #set par(leading: 0.5em, spacing: 0.8em)
 #show heading.where(level: 1): set text(size: 16pt)
@@ -45,22 +45,25 @@
   block(width: 100%, stroke: 1.5pt, inset: 6pt, facts(lines.map(line => ("CAUTION", line))))
 }
 
-#sheet("Situation")[
+// Shrunk to fit one page, unless it would then be too small to read.
+#let one-page(body) = layout(room => {
+  let fits(share) = measure(block(width: room.width / share, body)).height * share <= room.height
+  let share = (1, 0.94, 0.88, 0.82, 0.76, 0.7).find(fits)
+  if share == none { body } else {
+    let wide = block(width: room.width / share, body)
+    let height = measure(wide).height
+    place(scale(share * 100%, origin: top + left, block(width: room.width / share, height: height, body)))
+  }
+})
+
+#sheet("Search action plan")[
   #heading(data.name)
-  Search briefing for #data.period
+  #data.subject
 
-  == Situation
-  #facts(data.situation)
-  #listing(data.scenarios, (1fr, auto, auto, 2.6fr))
-  #if data.evidence.len() > 0 { listing(data.evidence, (1fr, auto, 2.6fr)) } else [Nothing has been searched yet.]
-
-  == Plan
-  #cautions(data.cautions)
-  #facts(data.plan)
-  #listing(data.units, (1fr, auto, 1.6fr, auto))
-
-  == Assumptions
-  #facts(data.assumptions + data.notes.map(note => ("Note", note)))
+  #for (title, rows) in data.sections [
+    #heading(level: 2, title)
+    #facts(rows)
+  ]
 
   #v(1em)
   POS is the probability of success. It is only as good as the scenarios, forecasts and sweep widths
@@ -71,7 +74,7 @@
 #sheet("Map", image("map.png", width: 100%, height: 100%, fit: "contain"))
 
 #for (number, unit) in data.sheets.enumerate() {
-  sheet(unit.name)[
+  sheet(unit.name, one-page[
     #heading(unit.name)
     #cautions(unit.cautions)
     #grid(
@@ -87,7 +90,7 @@
         #table(
           columns: (auto, auto, 1fr),
           stroke: (_, y) => (bottom: rule),
-          inset: (x: 4pt, y: 3pt),
+          inset: (x: 4pt, y: 2.4pt),
           align: horizon,
           ..task.rows.map(((label, written, said)) => (label, text(9pt, strong(written)), text(7pt, emph(said)))).flatten(),
         )
@@ -96,27 +99,40 @@
     #block(breakable: false, above: 1.25em)[
       == Debrief
       #grid(
-        columns: (1fr, 1fr, 1fr),
-        ..unit.debrief.map(label => blank(label, 10mm)),
-        grid.cell(colspan: 3, blank("Sightings and clues: what, where, when, how sure", 16mm)),
+        columns: (1fr, 1fr, 1fr, 1fr),
+        ..unit.debrief.map(label => blank(label, 9mm)),
+        grid.cell(colspan: 4, blank("Sightings and clues: what, where, when, how sure", 12mm)),
       )
     ]
-    #if unit.waypoints.len() > 0 [
-      == Waypoints
-      #let (header, ..rows) = unit.waypoints
-      #set text(7.5pt)
-      #if "USNG" in header or rows.len() <= 12 {
-        listing(unit.waypoints, header.len(), inset: 2.6pt, align: right)
-      } else {
-        // Side by side, in blocks short enough to fit where the page has room.
-        for chunk in rows.chunks(60) {
-          let halves = chunk.chunks(calc.ceil(chunk.len() / 2))
-          block(breakable: false, grid(
-            columns: (1fr, 1fr),
-            ..halves.map(half => text(7pt, listing((header, ..half), header.len(), inset: 2.6pt, align: right))),
-          ))
-        }
+  ])
+}
+
+#sheet("Basis")[
+  = What the plan rests on
+  #listing(data.scenarios, (1fr, auto, auto, 2.6fr))
+  #if data.evidence.len() > 0 { listing(data.evidence, (1fr, auto, 2.6fr)) } else [Nothing has been searched yet.]
+
+  == Assumptions
+  #facts(data.assumptions + data.notes.map(note => ("Note", note)))
+]
+
+#for unit in data.sheets.filter(unit => unit.waypoints.len() > 0) {
+  sheet(unit.name)[
+    #heading("Waypoints: " + unit.name)
+    #unit.route
+    #let (header, ..rows) = unit.waypoints
+    #set text(7.5pt)
+    #if "USNG" in header or rows.len() <= 50 {
+      listing(unit.waypoints, header.len(), inset: 2.6pt, align: right)
+    } else {
+      // Side by side, in blocks short enough to fit where the page has room.
+      for chunk in rows.chunks(60) {
+        let halves = chunk.chunks(calc.ceil(chunk.len() / 2))
+        block(breakable: false, grid(
+          columns: (1fr, 1fr),
+          ..halves.map(half => text(7pt, listing((header, ..half), header.len(), inset: 2.6pt, align: right))),
+        ))
       }
-    ]
+    }
   ]
 }

@@ -38,18 +38,20 @@ def unit_figure(case: CaseFile, orders: Orders, others: list[Orders]) -> Figure:
     for track in filter(None, (other.tasking.track for other in others)):
         chart.track(track, "", color="0.45", lw=0.8, ls=":")
     _patterns(chart, orders)
-    for number, (assignment, *_) in enumerate(orders.segments.values(), 1):
+    for number, (assignment, *_) in enumerate(orders.segments.values(), orders.first_area):
         _fill(chart, assignment.shape, fc=(0, 0, 0, 0.07), ec="black", lw=1.4, zorder=4)
         lon, lat = assignment.shape.point_on_surface().coords[0]
         _badge(chart, Position(lat, lon), str(number))
-        _letters(chart, corners_of(assignment), str(number))
+        _letters(chart, corners_of(assignment.shape), str(number))
     return figure
 
 
 def _window(orders: Orders) -> Window:
     """Round the search. The transit is left out where it would shrink that to a spot."""
-    searched = [w.place[::-1] for each in orders.patterns for w in orders.waypoints_of(each)]
-    searched += [corner[::-1] for each in orders.patterns for corner in orders.corners(each)]
+    searched = [
+        at for each in orders.tasking.searched for at in zip(each.lon, each.lat, strict=True)
+    ]
+    searched += [corner[::-1] for each in orders.patterns for corner in each.corners]
     shapes = shapely.get_coordinates([each.shape for each in orders.tasking.assignments])
     lon, lat = np.array([*searched, *shapes]).T
     window = Window.around(lat, unwrap(lon, lon[0]))
@@ -81,10 +83,10 @@ def _ground(chart: Chart, case: CaseFile) -> None:
 def _patterns(chart: Chart, orders: Orders) -> None:
     if not (track := orders.tasking.track):
         return
-    chart.track(track, "", color="black", lw=1.0 if len(track.lat) < 80 else 0.5, zorder=4)
+    chart.track(track, "", color="black", lw=1.0 if len(orders.waypoints) < 50 else 0.5, zorder=4)
     most = max(MOST_ARROWS // len(orders.patterns), 2)
-    for number, pattern in enumerate(orders.patterns, 1):
-        lat, lon = np.array([each.place for each in orders.waypoints_of(pattern)]).T
+    for number, pattern in enumerate(orders.patterns, orders.first_area):
+        lat, lon = np.array(pattern.corners).T
         points = np.c_[unwrap(lon, chart.window.centre.lon), lat]
         lengths = np.hypot(*np.diff(points, axis=0).T)
         long = np.flatnonzero(lengths >= lengths.mean())
@@ -92,8 +94,7 @@ def _patterns(chart: Chart, orders: Orders) -> None:
             start, step = points[leg], points[leg + 1] - points[leg]
             style = {"arrowstyle": "-|>", "color": "black", "lw": 0, "shrinkA": 0, "shrinkB": 0}
             chart.axes.annotate("", start + 0.55 * step, start + 0.45 * step, arrowprops=style)
-        _badge(chart, pattern.start, str(number) if orders.patterns[1:] else "S")
-        _letters(chart, orders.corners(pattern), str(number) * (len(orders.patterns) > 1))
+        _badge(chart, pattern.start, str(number))
 
 
 def _badge(chart: Chart, place: Position, text: str) -> None:
@@ -104,7 +105,7 @@ def _badge(chart: Chart, place: Position, text: str) -> None:
     )
 
 
-def _letters(chart: Chart, corners: list[Position], prefix: str = "") -> None:
+def _letters(chart: Chart, corners: list[Position], prefix: str) -> None:
     """Each just outside its corner."""
     points = np.array([(unwrap(lon, chart.window.centre.lon), lat) for lat, lon in corners])
     for letter, point in zip("ABCDEFGH", points, strict=False):

@@ -1,5 +1,9 @@
 """A plan in the shapes that crews' receivers, map programs and ground stations load."""
 
+from pathlib import Path
+from string import ascii_lowercase
+
+import numpy as np
 import shapely
 
 from lastknown.earth.geodesy import bearing_of
@@ -8,19 +12,49 @@ from lastknown.earth.positions import Position, wrap
 from lastknown.earth.times import format_iso, format_time
 from lastknown.earth.track import Track
 from lastknown.formats.features import Feature, line_of, parts_of
+from lastknown.formats.gpx import Route, write_gpx
 from lastknown.plotting.style import SERIES
 from lastknown.search.report.orders import Orders
 from lastknown.search.report.plan_summary import describe_pattern, describe_visit
 
 
-def tracks(everyone: list[Orders]) -> list[Track]:
-    """GPX has no areas, so a segment is the track round its edge."""
+def write_routes(path: Path, everyone: list[Orders]) -> None:
+    """GPX has no areas, so a segment is the track round its edge, and a keep-out area is a
+    route."""
     edges = [
         Track.chain(f"{orders.name}: {name}", _edges(visits[0].shape))
         for orders in everyone
         for name, visits in orders.segments.items()
     ]
-    return [*filter(None, (orders.tasking.track for orders in everyone)), *edges]
+    flying = [orders for orders in everyone if orders.tasking.flights]
+    routes = [_route(orders) for orders in flying]
+    routes += [Route.numbered(edge, f"S{number}") for number, edge in enumerate(edges, 1)]
+    for number, (name, area) in enumerate(_keep_outs(everyone), 1):
+        routes.append(Route.numbered(Track.chain(name, _edges(area)), f"K{number}"))
+    scenes = {orders.name: orders.tasking.on_scene for orders in flying}
+    tracks = filter(None, (orders.tasking.track for orders in flying))
+    write_gpx(path, [*tracks, *edges], routes, scenes)
+
+
+def _route(orders: Orders) -> Route:
+    """Waypoints have the numbers of the unit's sheet. Those of a loop add a letter."""
+    flights, names, number, loop = orders.tasking.flights, [], 0, 0
+    for is_briefed in np.concatenate([each.is_briefed for each in flights]).tolist():
+        number, loop = (number + 1, 0) if is_briefed else (number, loop + 1)
+        names.append(f"U{orders.number}-{number}{ascii_lowercase[loop - 1] * (loop > 0)}")
+    return Route(Track.chain(orders.name, [each.route for each in flights]), names)
+
+
+def _keep_outs(everyone: list[Orders]) -> list[tuple[str, shapely.Geometry]]:
+    """Each area once. Its name says whom it binds, if that is not everyone."""
+    bound: dict[shapely.Geometry, list[str]] = {}
+    for orders in everyone:
+        for part in parts_of(area) if (area := orders.tasking.unit.keep_out) else []:
+            bound.setdefault(part.normalize(), []).append(orders.name)
+    return [
+        (f"KEEP OUT {number}" + f" ({', '.join(names)})" * (len(names) < len(everyone)), part)
+        for number, (part, names) in enumerate(bound.items(), 1)
+    ]
 
 
 def _edges(shape: shapely.Geometry) -> list[Track]:
@@ -45,7 +79,8 @@ def features(everyone: list[Orders]) -> list[Feature]:
             told = "\n".join(f"Search for {describe_visit(visit)}" for visit in visits)
             about = {"name": f"{orders.name}: {name}", "description": told}
             found.append((visits[0].shape, about | style))
-    return found
+    closed = {"description": "No route may enter this area.", "stroke": "#c00000"}
+    return found + [(area, {"name": name} | closed) for name, area in _keep_outs(everyone)]
 
 
 def table(everyone: list[Orders]) -> dict[str, list[object]]:

@@ -9,9 +9,8 @@ from lastknown.earth.geodesy import unwrap
 from lastknown.earth.times import format_iso, format_time
 from lastknown.errors import InputError
 from lastknown.formats.features import Feature
-from lastknown.formats.files import PICTURES, format_of, replacing
+from lastknown.formats.files import PICTURES, format_of, replacing, write_text
 from lastknown.formats.geojson import write_caltopo, write_features
-from lastknown.formats.gpx import write_gpx
 from lastknown.formats.kml_writer import write_kml
 from lastknown.formats.missions import write_plan
 from lastknown.formats.tables.table import write_table
@@ -26,8 +25,8 @@ from lastknown.search.results import ScoredPlan, Snapshot
 RASTERS = (".tif", ".tiff")
 MAPS = {".geojson": write_features, ".json": write_caltopo, ".kml": write_kml}
 BELIEF_FORMATS = (*PICTURES, *RASTERS, *MAPS, ".csv")
-PLAN_FORMATS = (*PICTURES, *RASTERS, *MAPS, ".gpx", ".csv", ".plan", ".zip")
-BUNDLE = ("briefing.pdf", "plan.gpx", "plan.kml", "caltopo.json", "waypoints.csv")
+PLAN_FORMATS = (*PICTURES, *RASTERS, *MAPS, ".gpx", ".txt", ".csv", ".plan", ".zip")
+BUNDLE = ("briefing.pdf", "message.txt", "plan.gpx", "plan.kml", "caltopo.json", "waypoints.csv")
 
 
 def save_belief(case: CaseFile, snapshot: Snapshot, path: Path) -> None:
@@ -48,9 +47,15 @@ def save_belief(case: CaseFile, snapshot: Snapshot, path: Path) -> None:
 
 
 def save_plan(case: CaseFile, plan: ScoredPlan, path: Path) -> None:
-    suffix, everyone = format_of(path, PLAN_FORMATS), orders_of(case, plan)
+    suffix = format_of(path, PLAN_FORMATS)
+    is_picture = suffix in (*PICTURES, *RASTERS) and suffix != ".pdf"
+    everyone = [] if is_picture else orders_of(case, plan)
     if suffix == ".gpx":
-        write_gpx(path, crew_files.tracks(everyone))
+        crew_files.write_routes(path, everyone)
+    elif suffix == ".txt":
+        from lastknown.search.report.action_plan import as_message
+
+        write_text(path, as_message(case, plan, everyone))
     elif suffix in MAPS:
         MAPS[suffix](path, _regions(case, plan.snapshot) + crew_files.features(everyone))
     elif suffix == ".csv":
@@ -74,7 +79,8 @@ def save_plan(case: CaseFile, plan: ScoredPlan, path: Path) -> None:
 def _regions(case: CaseFile, snapshot: Snapshot) -> list[Feature]:
     description = "\n".join([f"At {format_time(snapshot.time)}", *case.forcings.credits])
     about = {"time": format_iso(snapshot.time), "description": description}
-    levels = {f", {name.lower()}": each for name, each in snapshot.levels.items()} or {"": snapshot}
+    parts = snapshot.things or snapshot.levels
+    levels = {f", {name.lower()}": each for name, each in parts.items()} or {"": snapshot}
     return [
         (
             shown.map.region(share),
@@ -86,7 +92,7 @@ def _regions(case: CaseFile, snapshot: Snapshot) -> list[Feature]:
 
 
 def _drones(everyone: list[Orders]) -> list[Orders]:
-    return [each for each in everyone if each.flights and each.tasking.unit.kind == "drone"]
+    return [each for each in everyone if each.tasking.flights and each.tasking.unit.kind == "drone"]
 
 
 def _save_mission(case: CaseFile, everyone: list[Orders], path: Path) -> None:

@@ -1,10 +1,14 @@
 """A plan in a few lines for a tired reader, and as data for a program."""
 
+from itertools import combinations
 from typing import Any
 
+import numpy as np
+
 from lastknown.earth.geodesy import bearing_of
-from lastknown.earth.times import format_clock
+from lastknown.earth.times import format_clock, format_iso
 from lastknown.earth.units import (
+    FOOT,
     KNOT,
     format_bearing,
     format_chance,
@@ -14,12 +18,15 @@ from lastknown.earth.units import (
 from lastknown.plotting.text import Rows, columns, paragraphs
 from lastknown.search.case.build import CaseFile
 from lastknown.search.case.present import Roster
-from lastknown.search.planning.planner import Tasking
+from lastknown.search.planning.rules.airspace import Approach, closest_approach
 from lastknown.search.planning.segments.assignments import Assignment
 from lastknown.search.planning.sorties import Pattern
+from lastknown.search.planning.tasking import Tasking
+from lastknown.search.planning.unit import Unit
 from lastknown.search.report.belief_summary import assumption_rows, note_lines, notes
 from lastknown.search.results import Outcome, ScoredPlan
 
+MOST_PAIRS = 15  # in the terminal, which are the closest; the briefing has them all
 LEAST_DRIFT = 0.05  # knots; less is not worth a crew's attention
 TASKS = {
     "shoreline": "follow the shore",
@@ -28,7 +35,45 @@ TASKS = {
     "crossings": "cross and recross the water",
     "lanes": "run straight lanes",
 }
-OFF_CHART = "it crosses charted water, taken for ground that the chart omits. Check that first."
+
+
+def pos_meaning(plan: ScoredPlan) -> str:
+    if plan.by_thing:
+        return "the share of the people that this plan can be expected to find"
+    return "the chance that this plan finds it"
+
+
+def alive_words(outcome: Outcome) -> str:
+    words = format_chance(outcome.alive or 0)
+    if not outcome.alive_range or np.ptp(outcome.alive_range) < 0.0005:
+        return words
+    return f"{' to '.join(map(format_chance, outcome.alive_range))}, by different models"
+
+
+def height_words(unit: Unit, before: str = "") -> str:
+    if not unit.altitude or unit.element != "air":
+        return ""
+    is_drone = unit.kind == "drone"
+    return before + (f"{unit.altitude:.0f} m" if is_drone else f"{unit.altitude / FOOT:,.0f} ft")
+
+
+def approaches(plan: ScoredPlan) -> list[tuple[Unit, Unit, Approach]]:
+    """For each pair that is in the air or on the water together."""
+    pairs = [(a, b) for a, b in combinations(plan.flown, 2) if a.unit.must_avoid(b.unit)]
+    found = [
+        (a.unit, b.unit, closest_approach(a.flown, b.flown))
+        for a, b in pairs
+        if a.unit.element != "land"
+    ]
+    return [(one, other, nearest) for one, other, nearest in found if nearest]
+
+
+def approach_rows(plan: ScoredPlan) -> Rows:
+    rows: Rows = []
+    for *pair, (metres, time) in sorted(approaches(plan), key=lambda each: each[2])[:MOST_PAIRS]:
+        names = " and ".join(unit.name + height_words(unit, " at ") for unit in pair)
+        rows.append(("Closest", f"{names}: {format_length(metres)} at {format_clock(time)}"))
+    return rows
 
 
 def plan_facts(plan: ScoredPlan) -> Rows:
@@ -36,11 +81,13 @@ def plan_facts(plan: ScoredPlan) -> Rows:
     limit = f"{format_chance(plan.limit)} if the effort could be spread freely"
     reached = f"; the plan reaches {plan.share_of_ideal:.0%} of that"
     facts: Rows = [
-        ("POS", f"{format_chance(outcome.pos)}: the chance that this plan finds it"),
-        ("Limit", limit + reached),
+        ("POS", f"{format_chance(outcome.pos)}: {pos_meaning(plan)}"),
+        *[("Found alive", alive_words(outcome))] * (outcome.alive is not None),
     ]
-    if outcome.alive is not None:
-        facts.insert(1, ("Found alive", format_chance(outcome.alive)))
+    for name, own in plan.by_thing.items():
+        alive = "" if own.alive is None else f"; found alive {alive_words(own)}"
+        facts.append((name, f"POS {format_chance(own.pos)}{alive}"))
+    facts.append(("Limit", limit + reached))
     if before:
         facts.append(("With past searches", format_chance(before + (1 - before) * outcome.pos)))
     if plan.planners:
@@ -57,6 +104,7 @@ def plan_summary(case: CaseFile, plan: ScoredPlan, roster: Roster) -> str:
         facts.append(("Planned from", str(roster.present)))
     parts = [f"{case.name}: plan", columns(facts)]
     parts += [_tasking(each, plan.added[each.unit.name]) for each in plan.proposal.taskings]
+    parts.append(columns(approach_rows(plan)))
     parts += [f"{name} is not planned: {reason}." for name, reason in roster.past.items()]
     return paragraphs([*parts, columns(assumption_rows(case)), note_lines(case, plan.snapshot)])
 
@@ -68,15 +116,16 @@ def _tasking(tasking: Tasking, pos: float) -> str:
     rows = [("Sensor", unit.sensor.description)]
     if track:
         effort = f"{format_length(track.length)} at {unit.speed / KNOT:.3g} kt"
-        rows.insert(
-            0, ("Searches", f"{track.period} ({format_duration(track.period.duration)}): {effort}")
-        )
+        effort += height_words(unit, " and ")
+        on_scene = f"{tasking.on_scene} ({format_duration(tasking.on_scene.duration)})"
+        whole = f"{format_clock(track.period.start)} to {format_clock(track.period.end)}: {effort}"
+        rows = [("On scene", on_scene), ("Under way", whole), *rows]
     rows += [(f"Pattern {n}", describe_pattern(each)) for n, each in enumerate(tasking.patterns, 1)]
     rows += [(f"Segment {visit.name}", describe_visit(visit)) for visit in tasking.assignments]
-    rows += [("Caution", OFF_CHART)] * tasking.off_chart
     rows += [("Caution", caution) for caution in tasking.cautions]
+    rows += [("UNSAFE", f"{breach} No orders can be written.") for breach in tasking.breaches]
     more = f"one more hour would add {format_chance(tasking.extra_hour)}"
-    more = "its route is your own, from `own_plan`" if tasking.by_hand else more
+    more = "its search is your own" if tasking.by_hand else more
     return f"{unit.name} adds {format_chance(pos)}; {more}\n{columns(rows)}"
 
 
@@ -94,15 +143,16 @@ def closed_part(visit: Assignment) -> str:
 
 def describe_pattern(pattern: Pattern) -> str:
     begin = f"{pattern.name} from {pattern.start} at {format_clock(pattern.time)}"
-    first = f"{format_length(pattern.leg_length)} on {format_bearing(pattern.course)}"
+    course, shape = format_bearing(pattern.course), pattern.shape
+    if not shape:
+        task = f" and {TASKS[pattern.name]}" if pattern.name in TASKS else ""
+        return f"{begin}: set out on {course}{task}, by {pattern.legs + 1} waypoints"
+    first = f"{format_length(abs(pattern.first_leg))} on {course}"
     first += " over the ground" * (abs(pattern.drift) / KNOT >= LEAST_DRIFT)
-    if task := TASKS.get(pattern.name):
-        course = format_bearing(pattern.course)
-        return f"{begin}: set out on {course} and {task}, by {pattern.legs + 1} waypoints"
-    turn = f"then turn {'right' if pattern.turns_right else 'left'}"
+    turn = f"then turn {'right' if shape.turns_right else 'left'}"
     legs = f"{pattern.legs} legs, the first {first} {turn}" if pattern.legs > 1 else first
-    if pattern.legs > 1 and pattern.name not in ("sector", "free"):
-        legs += f", spacing {format_length(pattern.spacing)}"
+    if pattern.legs > 1 and pattern.name != "sector":
+        legs += f", spacing {format_length(shape.spacing)}" + ", skipping lanes" * pattern.skips
     if (drift := abs(pattern.drift) / KNOT) >= LEAST_DRIFT:
         toward = format_bearing(bearing_of(pattern.drift))
         legs += f"; moves with the drift, {drift:.1f} kt toward {toward}"
@@ -121,8 +171,9 @@ def _by_segment(visits: list[Assignment]) -> dict[str, dict[str, float]]:
 
 
 def plan_data(case: CaseFile, plan: ScoredPlan, roster: Roster) -> dict[str, Any]:
-    def scores(outcome: Outcome) -> dict[str, float]:
-        return {"pos": outcome.pos} | ({} if outcome.alive is None else {"alive": outcome.alive})
+    def scores(outcome: Outcome) -> dict[str, Any]:
+        given = {"pos": outcome.pos, "alive": outcome.alive, "alive_range": outcome.alive_range}
+        return {name: value for name, value in given.items() if value is not None}
 
     assets = {
         each.unit.name: {
@@ -131,13 +182,21 @@ def plan_data(case: CaseFile, plan: ScoredPlan, roster: Roster) -> dict[str, Any
             "track_m": each.track.length if each.track else 0.0,
             "patterns": [describe_pattern(pattern) for pattern in each.patterns],
             "segments": _by_segment(each.assignments),
-            "caution": OFF_CHART if each.off_chart else " ".join(each.cautions) or None,
+            "on_scene": [format_iso(time) for time in each.on_scene],
+            "altitude_m": each.unit.altitude,
+            "caution": " ".join(each.breaches + each.cautions) or None,
+            "is_safe": not each.breaches,
             "cannot_help": each.why_idle or None,
         }
         for each in plan.proposal.taskings
     }
     limit = {"ideal_pos": plan.limit, "share_of_ideal": plan.share_of_ideal}
     own = {"own_plan": scores(plan.own)} if plan.own else {}
-    units = {"assets": assets, "not_planned": roster.past}
+    closest = [
+        {"units": [one.name, other.name], "metres": metres, "time": format_iso(time)}
+        for one, other, (metres, time) in approaches(plan)
+    ]
+    things = {name: scores(outcome) for name, outcome in plan.by_thing.items()}
+    units = {"assets": assets, "not_planned": roster.past, "closest": closest, "lost": things}
     remarks = {"notes": notes(case, plan.snapshot), "credits": case.forcings.credits}
     return scores(plan.outcome) | limit | own | units | remarks

@@ -12,7 +12,7 @@ from matplotlib.colors import Colormap, Normalize, PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from lastknown.earth.geodesy import Window, offset_between, unwrap
+from lastknown.earth.geodesy import Window, unwrap
 from lastknown.earth.positions import Position, wrap
 from lastknown.earth.times import format_time
 from lastknown.earth.track import Track
@@ -27,10 +27,10 @@ from lastknown.search.detection.sensor import Sensor
 from lastknown.search.domain import Domain
 from lastknown.search.evidence.evidence import Search
 from lastknown.search.evidence.searched_track import SearchedTrack
-from lastknown.search.planning.planner import Tasking
+from lastknown.search.planning.tasking import Tasking
 from lastknown.search.pockets import pockets
 from lastknown.search.probability_map import CELLS, ProbabilityMap
-from lastknown.search.report.belief_summary import heading
+from lastknown.search.report.belief_summary import heading, people_words
 from lastknown.search.report.heat import COVER, GAMMA, HEAT, densest_shown, draw_probability
 from lastknown.search.results import BOTTOM, SURFACE, ScoredPlan, Snapshot
 from lastknown.search.scenarios.region import Region
@@ -60,8 +60,8 @@ def belief_figure(case: CaseFile, snapshot: Snapshot, panels: bool = True) -> Fi
     subtitle = words[0].upper() + words[1:]
     if posterior.problem.searches:
         subtitle += f". Searches so far: POS {format_chance(posterior.pos)}"
-    if snapshot.levels:
-        return _levels_figure(case, snapshot, subtitle)
+    if snapshot.levels or len(snapshot.things) > 1:
+        return _parts_figure(case, snapshot, subtitle)
     window = _with_context(case, _first_view(case, snapshot, TAIL))
     figure, charts = _sheet(case, subtitle, [window] * (1 + 2 * searched + bool(uneven)))
     shown = [(charts[2 * searched], now, "After finding nothing" if searched else "Where it lies")]
@@ -88,16 +88,21 @@ def belief_figure(case: CaseFile, snapshot: Snapshot, panels: bool = True) -> Fi
     return figure
 
 
-def _levels_figure(case: CaseFile, snapshot: Snapshot, subtitle: str) -> Figure:
-    """The bottom and the surface, each at its own scale."""
-    levels = snapshot.levels
+def _parts_figure(case: CaseFile, snapshot: Snapshot, subtitle: str) -> Figure:
+    """Each of several things, or the bottom and the surface, at its own scale."""
+    levels = {
+        f"{name}: {format_chance(float(level.weights.sum()))}": level
+        for name, level in snapshot.levels.items()
+    }
+    if len(snapshot.things) > 1:
+        levels = dict(zip(people_words(case), snapshot.things.values(), strict=True))
     windows = [_with_context(case, level.window(TAIL)) for level in levels.values()]
     figure, charts = _sheet(case, subtitle, windows)
     for chart, (name, level) in zip(charts, levels.items(), strict=True):
         _probability([chart], [level.map])
         _past(chart, case, searches=True)
         _close_up(chart, case, level.map)
-        chart.axes.set_title(f"{name}: {format_chance(float(level.weights.sum()))}")
+        chart.axes.set_title(name)
     _legend(figure, charts)
     return figure
 
@@ -226,12 +231,8 @@ def _extents(tasking: Tasking, near: float) -> list[Window]:
     boxes = [np.array(visit.shape.bounds) for visit in tasking.assignments]
     extents = [Window.around(box[1::2], unwrap(box[::2], near)) for box in boxes]
     if track := tasking.track and tasking.track.near(near):
-        begins = tasking.patterns[0].time - 1 if tasking.patterns else -np.inf
-        searching = np.flatnonzero(track.time >= begins)
-        if tasking.unit.end_at and len(searching) > 2:
-            to_home = np.abs(offset_between(track.lat, track.lon, *tasking.unit.end_at))
-            searching = searching[to_home[searching] > 0.1 * np.median(to_home[searching])]
-        extents.append(Window.around(track.lat[searching], track.lon[searching]))
+        searching = Track.chain("", tasking.searched).near(near) if tasking.searched else track
+        extents.append(Window.around(searching.lat, searching.lon))
     return extents
 
 
@@ -241,12 +242,10 @@ def _tasking(chart: Chart, tasking: Tasking, number: int, pos: float) -> None:
     if track := tasking.track:
         # A casing lifts a shore walk off the stranded dots, and would hide the map under a ladder.
         casing = HALO if any(each.name == "shoreline" for each in tasking.patterns) else []
-        width = 1.3 if casing else float(np.interp(len(track.lat), [50, 300], [1.3, 0.7]))
+        corners = sum(len(each.corners) for each in tasking.patterns)
+        width = 1.3 if casing else float(np.interp(corners, [30, 200], [1.3, 0.7]))
         chart.track(track, label, color=colour, lw=width, path_effects=casing, zorder=5)
-        start = (
-            tasking.patterns[0].start if tasking.patterns else Position(track.lat[0], track.lon[0])
-        )
-        chart.mark(start, name, "o", colour)
+        chart.mark(tasking.patterns[0].start, name, "o", colour)
     for visit in tasking.assignments:
         # Each unit's outline lies inside the one before, so that all show on a shared segment.
         inset = 0.005 * (chart.window.north - chart.window.south) * (1 + 1.6 * number)
@@ -261,7 +260,7 @@ def _sheet(case: CaseFile, subtitle: str, windows: list[Window]) -> tuple[Figure
         np.clip(width / height, 1.0 if panels == 1 else 0.85, 1.45 if panels < 3 else 1.15)
     )
     aspect = 2.2 if panels == 1 and width > 3 * height else aspect  # a river
-    across, down = (2, 2) if panels == 4 else (panels, 1)
+    across, down = (-(-panels // 2), 2) if panels > 3 else (panels, 1)
     inches = {1: 8.6, 2: 13.0, 3: 15.0}[across]
     tall = down * ((inches / across - 0.45) / aspect + 1.05) + 1.15
     figure = Figure((inches, tall), layout="constrained")
@@ -288,7 +287,7 @@ def _sheet(case: CaseFile, subtitle: str, windows: list[Window]) -> tuple[Figure
             size=7,
             color=FAINT,
         )
-    row = figure.subplots(down, across, squeeze=False).flat
+    row = [figure.add_subplot(down, across, k + 1) for k in range(panels)]
     pairs = zip(row, windows, strict=True)
     return figure, [_chart(axes, case, fitted(window, aspect)) for axes, window in pairs]
 

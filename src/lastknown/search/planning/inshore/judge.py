@@ -11,8 +11,8 @@ from lastknown.search.planning.inshore.changes import Chain, name_of
 from lastknown.search.planning.inshore.fairway import sail_to
 from lastknown.search.planning.inshore.ladders import Waterway, lay, sail
 from lastknown.search.planning.inshore.waterway import Chart
+from lastknown.search.planning.limits import Limits, Route
 from lastknown.search.planning.patterns.annealing import BLOCK_PRICE
-from lastknown.search.planning.patterns.blocks import Limits, Route
 from lastknown.search.planning.rules.scoring import crowding, earnings, leg_footprints, trace
 from lastknown.search.planning.sorties import Part, Sortie
 

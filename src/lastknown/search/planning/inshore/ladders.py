@@ -13,7 +13,8 @@ from lastknown.arrays import Complexes, Floats, Ints
 from lastknown.earth.coast import Coast, landfall
 from lastknown.jit import helper, kernel
 from lastknown.search.planning.inshore.fairway import Fairway, is_clear, sail_to
-from lastknown.search.planning.patterns.blocks import Limits, Route, turning
+from lastknown.search.planning.limits import Limits, Route
+from lastknown.search.planning.patterns.blocks import turning
 
 # START and END are metres along the spine, and NEAR and FAR metres to its left. Each pair is in the
 # order in which it is searched.

@@ -23,7 +23,7 @@ from lastknown.search.planning.inshore.changes import (
 )
 from lastknown.search.planning.inshore.judge import Judge
 from lastknown.search.planning.inshore.waterway import Along, Chart
-from lastknown.search.planning.patterns.blocks import Limits
+from lastknown.search.planning.limits import Limits
 from lastknown.search.planning.sorties import Sortie
 
 # The ladders that each `pattern` allows.

@@ -19,7 +19,7 @@ from lastknown.search.motion.drift import Drift
 from lastknown.search.planning.belief import UnitView
 from lastknown.search.planning.inshore.fairway import Fairway, edge_of
 from lastknown.search.planning.inshore.ladders import Spines, Waterway
-from lastknown.search.planning.patterns.blocks import Limits
+from lastknown.search.planning.limits import Limits
 from lastknown.search.planning.unit import Unit
 
 NEAREST, FARTHEST = 3.0, 40.0  # metres that a boat keeps off the charted shore

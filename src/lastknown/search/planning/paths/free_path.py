@@ -11,8 +11,9 @@ from lastknown.arrays import Complexes, Floats, Ints
 from lastknown.belief.weights import quantiles
 from lastknown.search.detection.curves import sweep_pods
 from lastknown.search.planning.belief import UnitView
+from lastknown.search.planning.limits import Limits, Route
 from lastknown.search.planning.paths.touring import TourLattice, best_tour
-from lastknown.search.planning.patterns.blocks import Limits, Route, follow
+from lastknown.search.planning.patterns.blocks import follow
 from lastknown.search.planning.patterns.seeding import followable
 from lastknown.search.planning.rules.obstacles import Obstacles, clearance_at, distance_from
 from lastknown.search.planning.rules.scoring import clearance_from

@@ -30,7 +30,7 @@ class FreePathPlanner:
     def improved(self, draft: Draft) -> Draft:
         belief = self.problem.belief
         free = [k for k, unit in enumerate(belief.units) if unit.pattern == "free"]
-        free = [k for k in free if draft.sorties[k].route]
+        free = [k for k in free if draft.sorties[k].route and belief.units[k].can_slow]
         for flight in steps("Planning free paths", free, len(free)):
             gains = belief.gains(flight, draft.misses)
             if sortie := self._path(draft, flight, gains, 0.0):

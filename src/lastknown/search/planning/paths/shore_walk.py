@@ -15,7 +15,8 @@ from lastknown.earth.geodesy import Plane, Window
 from lastknown.earth.shorelines import waterlines
 from lastknown.search.detection.curves import pass_pods
 from lastknown.search.planning.belief import PlanningBelief, UnitView
-from lastknown.search.planning.patterns.blocks import Limits, Route, follow
+from lastknown.search.planning.limits import Limits, Route
+from lastknown.search.planning.patterns.blocks import follow
 from lastknown.search.planning.rules.obstacles import (
     NO_OBSTACLES,
     Obstacles,

@@ -10,13 +10,8 @@ import numpy as np
 from lastknown.arrays import Floats
 from lastknown.jit import kernel
 from lastknown.search.planning.belief import UnitView
-from lastknown.search.planning.patterns.blocks import (
-    COLUMNS,
-    MOST_BLOCKS,
-    Limits,
-    Route,
-    fit,
-)
+from lastknown.search.planning.limits import MOST_BLOCKS, Limits, Route
+from lastknown.search.planning.patterns.blocks import COLUMNS, fit
 from lastknown.search.planning.patterns.changes import ACCEPT, FILL, change, copy_blocks
 from lastknown.search.planning.rules.obstacles import Obstacles
 from lastknown.search.planning.rules.scoring import (
@@ -27,7 +22,7 @@ from lastknown.search.planning.rules.scoring import (
     trace,
 )
 
-BLOCK_PRICE = 0.003  # a further block must add this share, since crews prefer a simple plan
+BLOCK_PRICE = 0.01  # a further block must add this share, since crews prefer a simple plan
 UNIFORMS = 8  # for each trial
 FULL = 0.99  # of its time; a sortie that uses this much has none to spare
 # The chance that a trial is stretched to fill the time. Mostly it does as the sortie does now.
@@ -51,6 +46,7 @@ def anneal(
     limits: Limits,
     obstacles: Obstacles,
     others: Floats,
+    traffic: Floats,
     view: UnitView,
     gains: Floats,
     annealing: Annealing,
@@ -88,7 +84,9 @@ def anneal(
         if trial_count == 0:
             continue
         waypoints = fit(trial, trial_count, limits, obstacles, route, fill)
-        broken = breach(trial, trial_count, waypoints, route, limits, obstacles, others, footprints)
+        broken = breach(
+            trial, trial_count, waypoints, route, limits, obstacles, others, traffic, footprints
+        )
         penalty = annealing.strictness * broken
         if MOST_GAIN * value - penalty < score - allowance and broken > 0 and value > 0:
             continue

@@ -10,7 +10,7 @@ from lastknown.search.planning.belief import PlanningBelief, UnitView
 from lastknown.search.planning.patterns.blocks import follow
 from lastknown.search.planning.patterns.seeding import followable
 from lastknown.search.planning.rules.obstacles import NO_OBSTACLES
-from lastknown.search.planning.sorties import Sortie, limits_of, track_of
+from lastknown.search.planning.sorties import Sortie, finished, limits_of
 from lastknown.search.planning.unit import Unit
 from lastknown.search.scenarios.fix import PROBABLE_ERROR
 
@@ -112,4 +112,6 @@ def _flown(belief: PlanningBelief, index: int, points: Complexes) -> Track:
     limits = limits_of(unit, belief.plane)
     drift = followable(complex(belief.weights @ belief.views[index].velocities), limits)
     sortie = Sortie(route=follow(points, drift, limits, NO_OBSTACLES))
-    return track_of(unit, sortie, belief.plane, NO_OBSTACLES)
+    if done := finished(unit, sortie, belief.plane, NO_OBSTACLES):
+        return done[0].track
+    return Track.chain(unit.name, [])

@@ -8,9 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lastknown.arrays import Complexes, Floats
+from lastknown.arrays import Complexes, Floats, Ints
+from lastknown.earth.geodesy import Plane, offset_between
 from lastknown.jit import helper, kernel
-from lastknown.search.planning.rules.obstacles import Obstacles, transit
+from lastknown.search.planning.limits import Limits, Route
+from lastknown.search.planning.rules.obstacles import Obstacles, climbing, transit
+from lastknown.search.planning.turns import time_turns, with_loops
 
 SHAPE, X, Y, ANGLE, LEGS, SPACING, LENGTH, U, V = range(9)
 COLUMNS = 9
@@ -18,38 +21,7 @@ COLUMNS = 9
 # and a sector's is its radius.
 LADDER, SQUARE, SECTOR = range(3)
 ANY, PARALLEL, CREEPING_LINE, EXPANDING_SQUARE, SECTOR_SEARCH, TRACK_LINE, ANY_LADDER = range(7)
-MOST_LEGS, MOST_BLOCKS = 500, 8
-MOST_WAYPOINTS = 2 * MOST_LEGS * MOST_BLOCKS + 2
-
-
-class Limits(NamedTuple):
-    """A unit, for kernels. Points are in the plane, and NaN where the unit has none."""
-
-    speed: float
-    time: float  # to spend
-    middle: float  # the moment for which blocks' centres are given
-    turn_time: float
-    least_spacing: float
-    start_at: complex
-    end_at: complex
-    pattern: int
-    most_blocks: int
-    most_waypoints: int
-
-
-class Route(NamedTuple):
-    """Room for a sortie's waypoints. Block b has those from first[b] up to first[b + 1]."""
-
-    points: Complexes
-    times: Floats  # from the unit's start
-    first: np.ndarray
-
-    @staticmethod
-    def empty(size: int = MOST_WAYPOINTS) -> "Route":
-        return Route(np.zeros(size, complex), np.zeros(size), np.zeros(MOST_BLOCKS + 1, np.int64))
-
-    def trimmed(self, size: int) -> "Route":
-        return Route(self.points[:size].copy(), self.times[:size].copy(), self.first.copy())
+TIGHT = 1.5  # radii; between lanes that are closer, a loop takes longer than skipping some
 
 
 @helper
@@ -59,12 +31,33 @@ def corner_count(block: Floats) -> int:
 
 
 @helper
-def corner(block: Floats, k: int) -> complex:
+def lanes_in_a_group(block: Floats, radius: float) -> int:
+    """An aircraft takes close lanes in groups, and flies each group as a racetrack that creeps
+    sideways: lanes 1, 5, 2, 6, 3, 7, 4 of seven. After an odd number, the next group is a turn
+    away too."""
+    legs, spacing = int(block[LEGS]), block[SPACING]
+    if block[SHAPE] != LADDER or not spacing / TIGHT < radius <= (legs - 1) // 2 * spacing:
+        return 1
+    groups = legs // (2 * int(np.ceil(2 * radius / spacing)) + 1)
+    return (legs // groups - 1) | 1 if groups > 1 else legs
+
+
+@helper
+def _lane(leg: int, legs: int, group: int) -> int:
+    """The last group takes any lanes that are left over."""
+    first = min(leg // group, legs // group - 1) * group
+    size = group if legs - first >= 2 * group else legs - first
+    return first + (leg - first) // 2 + (leg - first) % 2 * ((size + 1) // 2)
+
+
+@helper
+def corner(block: Floats, k: int, group: int) -> complex:
     """Along + 1j × across, from the block's centre."""
     spacing, length = block[SPACING], block[LENGTH]
     if block[SHAPE] == LADDER:
         along = length / 2 if (k + 1) // 2 % 2 else -length / 2
-        return complex(along, (k // 2 - (block[LEGS] - 1) / 2) * spacing)
+        lane = _lane(k // 2, int(block[LEGS]), group) if group > 1 else k // 2
+        return complex(along, (lane - (block[LEGS] - 1) / 2) * spacing)
     if block[SHAPE] == SQUARE:
         # Legs of 1, 1, 2, 2, 3... spacings, each longer by the side of the hole.
         across, up = (k + 1) // 2, k // 2
@@ -84,10 +77,10 @@ def _mirrored(point: complex, variant: int) -> complex:
 
 
 @helper
-def _best_variant(block: Floats, axis: complex, before: complex, after: complex) -> int:
+def _best_variant(block: Floats, group: int, axis: complex, before: complex, after: complex) -> int:
     """The mirror image that begins nearest to the unit and ends nearest to what is next."""
     centre, best, least = complex(block[X], block[Y]), 0, np.inf
-    entry, exit_ = corner(block, 0), corner(block, corner_count(block) - 1)
+    entry, exit_ = corner(block, 0, group), corner(block, corner_count(block) - 1, group)
     for variant in range(4 if block[SHAPE] == LADDER else 1):
         cost = 0.0
         if before == before:
@@ -116,6 +109,7 @@ def _time_to_catch(gap: complex, drift: complex, speed: float) -> float:
 
 @helper
 def turning(limits: Limits, before: complex, after: complex) -> float:
+    """The seconds to turn on the spot."""
     if limits.turn_time == 0 or before == 0 or after == 0:
         return 0.0
     turn = after * before.conjugate()
@@ -134,8 +128,10 @@ def _go(
         course = here - route.points[size - 2] if size > 1 else 0j
         gap = target + drift * (now - limits.middle) - here
         time, turn = _time_to_catch(gap, drift, limits.speed), 0.0
-        for _ in range(2 if limits.turn_time else 0):  # the target drifts on during the turn
-            turn = turning(limits, course, gap + drift * (turn + time))
+        climb = climbing(obstacles.relief, limits, here, here + gap)
+        # The target drifts on during the turn. Wide turns are timed afterwards.
+        for _ in range(2 if (limits.turn_time or climb) and not limits.radius else 0):
+            turn = climb + turning(limits, course, gap + drift * (turn + time))
             time = _time_to_catch(gap + drift * turn, drift, limits.speed)
         now, gap = now + turn, gap + drift * turn
         if size == 1 and limits.start_at == limits.start_at:
@@ -158,31 +154,81 @@ def _go_home(route: Route, size: int, limits: Limits, obstacles: Obstacles) -> i
     here, home = route.points[size - 1], limits.end_at
     way = max(_norm(home - here), transit(obstacles, 1, home, here))
     turn = turning(limits, here - route.points[max(size - 2, 0)], home - here)
+    turn += climbing(obstacles.relief, limits, here, home)
     route.points[size], route.times[size] = home, route.times[size - 1] + turn + way / limits.speed
     return size + 1
 
 
 @kernel
-def fly(blocks: Floats, count: int, limits: Limits, obstacles: Obstacles, route: Route) -> int:
-    """Fill the route from the first `count` blocks; return the number of waypoints."""
+def lay_out(blocks: Floats, count: int, limits: Limits, obstacles: Obstacles, route: Route) -> int:
+    """Fill the route with the corners of the first `count` blocks, each where the drift has put it
+    by its time. Returns their number."""
     size = _set_out(route, limits)
     for b in range(count):
         block, here = blocks[b], route.points[max(size - 1, 0)]
         centre, drift = complex(block[X], block[Y]), complex(block[U], block[V])
         axis = complex(np.cos(block[ANGLE]), np.sin(block[ANGLE]))
         after = complex(blocks[b + 1, X], blocks[b + 1, Y]) if b + 1 < count else limits.end_at
-        variant, route.first[b] = _best_variant(block, axis, here, after), size
+        group = lanes_in_a_group(block, limits.radius * limits.holds_speed)
+        variant, route.first[b] = _best_variant(block, group, axis, here, after), size
         for k in range(corner_count(block)):
-            target = centre + axis * _mirrored(corner(block, k), variant)
+            target = centre + axis * _mirrored(corner(block, k, group), variant)
             size = _go(route, size, target, drift, limits, obstacles)
     route.first[count] = size
-    return _go_home(route, size, limits, obstacles)
+    size = _go_home(route, size, limits, obstacles)
+    if limits.radius and blocks[:count, U:].any():  # it drifts on during wide turns too
+        corners, times = route.points[:size].copy(), route.times[:size].copy()
+        places = _steer(corners, limits, obstacles, route)
+        for b in range(count):
+            for k in range(route.first[b], route.first[b + 1]):
+                corners[k] += complex(blocks[b, U], blocks[b, V]) * (
+                    route.times[places[k]] - times[k]
+                )
+                times[k] = route.times[places[k]]
+        for k in range(size):
+            route.points[k], route.times[k] = corners[k], times[k]
+    return size
+
+
+@kernel
+def _steer(corners: Complexes, limits: Limits, obstacles: Obstacles, route: Route) -> Ints:
+    """Fill the route with the waypoints that round the corners. Returns where each corner is."""
+    places = np.empty(len(corners), np.int64)
+    size = with_loops(corners, limits, obstacles, route.points, places)
+    points, times = route.points[:size], route.times[:size]
+    time_turns(points, limits, obstacles, times)
+    if limits.start_at == limits.start_at:
+        detour = _detour(limits, obstacles, 0, points[0], points[1])
+        for k in range(1, size):
+            times[k] += detour
+    if limits.end_at == limits.end_at:
+        times[-1] += _detour(limits, obstacles, 1, points[-1], points[-2])
+    return places
+
+
+@helper
+def _detour(limits: Limits, obstacles: Obstacles, which: int, base: complex, end: complex) -> float:
+    """The seconds that going round an obstacle adds to a transit."""
+    return max(transit(obstacles, which, base, end) - _norm(end - base), 0.0) / limits.speed
+
+
+@kernel
+def fly(blocks: Floats, count: int, limits: Limits, obstacles: Obstacles, route: Route) -> int:
+    """Fill the route with the timed waypoints of the first `count` blocks; return their number."""
+    size = lay_out(blocks, count, limits, obstacles, route)
+    if not limits.radius:
+        return size
+    places = _steer(route.points[:size].copy(), limits, obstacles, route)
+    for b in range(count):
+        route.first[b] = places[route.first[b]]
+    route.first[count] = places[route.first[count] - 1] + 1
+    return int(places[-1]) + 1
 
 
 def follow(points: Complexes, drift: complex, limits: Limits, obstacles: Obstacles) -> Route:
-    """The route through drifting points, cut short where the time runs out."""
+    """The route through drifting points, slowing for each, cut short where the time runs out."""
     route = Route.empty(len(points) + 2)
-    return route.trimmed(_follow(points, drift, limits, obstacles, route))
+    return route.trimmed(_follow(points, drift, limits.on_the_spot(), obstacles, route))
 
 
 @kernel
@@ -230,6 +276,59 @@ def fit(
             blocks[b, LENGTH] *= factor
             blocks[b, SPACING] *= factor if blocks[b, SHAPE] == SQUARE else 1.0
     return size
+
+
+class Shape(NamedTuple):
+    """A block in a crew's terms, as it lies in the moving water."""
+
+    kind: int  # LADDER, SQUARE or SECTOR
+    legs: int
+    first_leg: complex
+    spacing: float
+    turns_right: bool  # at the first turn
+    drift: complex = 0j
+
+    @property
+    def _block(self) -> Floats:
+        length = abs(self.first_leg) - self.spacing * (self.kind == SQUARE)
+        return np.array([self.kind, 0, 0, 0, self.legs, self.spacing, length, 0, 0], float)
+
+    def corners(self, radius: float) -> Complexes:
+        """From its start, for a unit that cannot turn tighter than that."""
+        corners = _corners(self._block, radius)
+        corners = (corners - corners[0]) / (corners[1] - corners[0])
+        is_mirrored = len(corners) > 2 and (corners[2].imag < 0) != self.turns_right
+        turned: Complexes = (corners.conj() if is_mirrored else corners) * self.first_leg
+        return turned
+
+    def skips(self, radius: float) -> bool:
+        return not np.allclose(_corners(self._block, radius), _corners(self._block, 0.0))
+
+    def with_corners(self, count: int) -> "Shape":
+        return self._replace(legs=count // 2 if self.kind == LADDER else count - 1)
+
+    def seen_from(self, plane: Plane, start: complex) -> "Shape":
+        """Turned from a plane's north to true north at its start."""
+        ends = plane.unproject(start), plane.unproject(start + self.first_leg)
+        first_leg = complex(offset_between(*ends[0], *ends[1]))
+        return self._replace(first_leg=first_leg, drift=self.drift * first_leg / self.first_leg)
+
+
+@kernel
+def _corners(block: Floats, radius: float) -> Complexes:
+    corners = np.empty(corner_count(block), np.complex128)
+    for k in range(len(corners)):
+        corners[k] = corner(block, k, lanes_in_a_group(block, radius))
+    return corners
+
+
+def shape_of(block: Floats, corners: Complexes, times: Floats) -> Shape:
+    """From what `lay_out` made of it."""
+    drift = complex(block[U], block[V])
+    legs = np.diff(corners - drift * times)
+    turns_right = bool((legs[min(1, len(legs) - 1)] * legs[0].conjugate()).imag < 0)
+    size = int(block[SHAPE]), int(block[LEGS]), complex(legs[0]), float(block[SPACING])
+    return Shape(*size, turns_right, drift)
 
 
 def pattern_name(block: Floats) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from lastknown.arrays import Floats
 from lastknown.jit import helper, kernel
 from lastknown.search.planning.belief import UnitView
+from lastknown.search.planning.limits import MOST_LEGS, Limits
 from lastknown.search.planning.patterns.blocks import (
     ANGLE,
     ANY,
@@ -16,13 +17,11 @@ from lastknown.search.planning.patterns.blocks import (
     LADDER,
     LEGS,
     LENGTH,
-    MOST_LEGS,
     SECTOR,
     SHAPE,
     SPACING,
     SQUARE,
     TRACK_LINE,
-    Limits,
     U,
     V,
     X,

@@ -13,9 +13,9 @@ from lastknown.arrays import Floats
 from lastknown.jit import in_threads
 from lastknown.search.planning.belief import PlanningBelief, UnitView
 from lastknown.search.planning.drafts import Draft, TrackProblem
+from lastknown.search.planning.limits import MOST_BLOCKS, Limits, Route
 from lastknown.search.planning.patterns import blocks as p
 from lastknown.search.planning.patterns.annealing import BLOCK_PRICE, UNIFORMS, anneal
-from lastknown.search.planning.patterns.blocks import Limits, Route
 from lastknown.search.planning.patterns.rounds import EXTENSION, STRICT, Round
 from lastknown.search.planning.patterns.seeding import first_guess, followable
 from lastknown.search.planning.sorties import Sortie
@@ -115,7 +115,7 @@ class PatternPlanner:
             if not (count := len(sortie.blocks)):
                 misses[flight] = problem.misses(flight, sortie, belief)
                 continue
-            blocks = np.zeros((p.MOST_BLOCKS, p.COLUMNS))
+            blocks = np.zeros((MOST_BLOCKS, p.COLUMNS))
             blocks[:count] = sortie.blocks
             if trials and round_.annealing.strictness < STRICT:
                 _follow_drift(blocks[:count], view, limits)
@@ -125,7 +125,7 @@ class PatternPlanner:
             found = belief.pos_alone(flight, misses[flight])
             strictness = round_.annealing.strictness * _value_per_metre(found, view, limits)
             annealing = round_.annealing._replace(strictness=strictness)
-            rules = limits, problem.obstacles[flight], problem.to_avoid(flight, sorties)
+            rules = problem.rules(flight, sorties)
             uniforms = rng.random((trials, UNIFORMS))
             count, waypoints, breach = anneal(
                 blocks, count, *rules, view, gains, annealing, uniforms, route, misses[flight]

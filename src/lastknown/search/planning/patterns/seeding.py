@@ -5,8 +5,8 @@ import numpy as np
 from lastknown.arrays import Complexes, Floats, Ints
 from lastknown.belief.weights import resample
 from lastknown.search.planning.belief import PlanningBelief, UnitView
+from lastknown.search.planning.limits import MOST_LEGS, Limits
 from lastknown.search.planning.patterns import blocks as p
-from lastknown.search.planning.patterns.blocks import Limits
 
 SAMPLE = 256  # points of effort for each unit
 
@@ -88,11 +88,13 @@ def _block(
     length, width = (
         max(3.5 * part.std(), limits.least_spacing) for part in (offsets.real, offsets.imag)
     )
-    spacing = max(length * width / track, limits.least_spacing, track / p.MOST_LEGS**2 * 16)
+    turn = limits.speed * limits.turn_time * (1 if limits.holds_speed else 0.5)
+    track *= length / (length + turn)
+    spacing = max(length * width / track, limits.least_spacing, track / MOST_LEGS**2 * 16)
     grown = np.sqrt(track * spacing / (length * width))
     shape, legs, size = (
         p.LADDER,
-        np.clip(round(width * grown / spacing), 1, p.MOST_LEGS),
+        np.clip(round(width * grown / spacing), 1, MOST_LEGS),
         length * grown,
     )
     if limits.pattern == p.TRACK_LINE:
@@ -104,7 +106,7 @@ def _block(
     elif limits.pattern == p.EXPANDING_SQUARE or (limits.pattern == p.ANY and rng.random() < 0.15):
         size = 1.5 * np.quantile(np.abs(offsets), 0.05) * rng.integers(2)
         side = np.sqrt(size**2 + track * spacing)
-        shape, legs = p.SQUARE, np.clip(round(2 * (side - size) / spacing), 6, p.MOST_LEGS)
+        shape, legs = p.SQUARE, np.clip(round(2 * (side - size) / spacing), 6, MOST_LEGS)
     drift = followable(drift, limits)
     angle = np.angle(axis)
     return np.array(

@@ -18,12 +18,15 @@ from lastknown.search.planning.belief import PlanningBelief
 from lastknown.search.planning.rules.obstacles import (
     NO_OBSTACLES,
     Obstacles,
+    Relief,
     in_sight,
     map_obstacles,
 )
 from lastknown.search.planning.sorties import limits_of
+from lastknown.search.planning.turns import DEEPEST_CUT, LOOP_ROOM
 from lastknown.search.planning.unit import Unit
 
+RELIEF_CELLS = 700  # along a side, at most
 HARBOUR = 1 * NM  # a base may be this far on the wrong side of a coast, which omits docks and piers
 # With more of a team's search than this on charted water, it is on ground that the coast omits.
 UNCHARTED = {"built-in": 0.25, "own": 0.9}
@@ -35,15 +38,10 @@ def obstacles_for(
     """For each of one unit's flights. `effort` is the ideal's, by flight and particle."""
     unit, first, last = belief.units[flights[-1]], *(belief.views[flights[k]] for k in (0, -1))
     coast = land if land and _heeds(land, belief, flights, effort, drifts) else None
-    if coast:
-        _check_bases(unit, coast)
-    shores = [coast] if coast and unit.is_afloat else []
-    shores += [Shore(shorelines_of(unit.keep_out))] if unit.keep_out else []
-    if not (shores or coast):
+    if not (coast or unit.keep_out or unit.ground):
         return [NO_OBSTACLES] * len(flights)
     limits = limits_of(unit, belief.plane)
-    bases = [limits.start_at, limits.end_at]
-    points = [base for base in bases if np.isfinite(base)]
+    points = [base for base in (limits.start_at, limits.end_at) if np.isfinite(base)]
     held = [(belief.weights, [0.01, 0.99])]
     if unit.element == "land":  # a walker's long tail would coarsen the raster, and so the shore
         wanted = effort[flights].sum(axis=0) + 1e-9 * belief.weights
@@ -53,10 +51,43 @@ def obstacles_for(
         points += list(x + 1j * y)
     swept_side = np.sqrt(limits.speed * limits.time * max(first.width.max(), unit.least_spacing))
     room = max(0.6 * swept_side, 0.25 * np.ptp(np.real(points)), 0.25 * np.ptp(np.imag(points)))
-    span = np.add.outer(points, [room * (1 + 1j), -room * (1 + 1j)]).ravel()
-    found = map_obstacles(shores, belief.plane, span, bases, None if unit.is_afloat else coast)
+    return obstacles_round(unit, len(flights), belief.plane, np.array(points), room, coast)
+
+
+def obstacles_round(
+    unit: Unit, flights: int, plane: Plane, points: Complexes, room: float, coast: Shore | None
+) -> list[Obstacles]:
+    """For each flight, as far as `room` metres beyond the points. `unit` is its last flight."""
+    limits, found = limits_of(unit, plane), NO_OBSTACLES
+    turns = limits.radius * limits.holds_speed
+    reach = (room + 2 * LOOP_ROOM * turns) * (1 + 1j)
+    span = np.add.outer(points, [reach, -reach]).ravel()
+    if coast:
+        _check_bases(unit, coast)
+    shores = [coast] if coast and unit.is_afloat else []
+    shores += [Shore(shorelines_of(unit.keep_out))] if unit.keep_out else []
+    if shores or coast:
+        bases, ashore = [limits.start_at, limits.end_at], None if unit.is_afloat else coast
+        found = map_obstacles(shores, plane, span, bases, ashore, DEEPEST_CUT * turns)
+    found = found._replace(relief=_relief(unit, plane, span))
     # Every flight but the last ends where it began.
-    return [found._replace(distances=found.distances[[0, 0]])] * (len(flights) - 1) + [found]
+    return [found._replace(distances=found.distances[[0, 0]])] * (flights - 1) + [found]
+
+
+def _relief(unit: Unit, plane: Plane, span: Complexes) -> Relief:
+    """Bumps that are much smaller than its height above them are flown over. Where there is no
+    height, the nearest stands in."""
+    if not unit.ground:
+        return Relief()
+    from scipy.ndimage import distance_transform_edt
+
+    half_side = float(np.abs(span.view(float)).max())
+    cell = max((unit.altitude or 0) / 2, 2 * half_side / RELIEF_CELLS)
+    heights = unit.ground(plane, cell, 2 * int(half_side / cell) + 3)
+    if np.isnan(heights).all():
+        return Relief()
+    nearest = distance_transform_edt(np.isnan(heights), return_distances=False, return_indices=True)
+    return Relief(cell, np.ascontiguousarray(heights[tuple(nearest)], np.float32))
 
 
 def on_one_side(obstacles: Obstacles, points: Complexes, effort: Floats) -> Floats:

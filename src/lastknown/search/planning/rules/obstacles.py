@@ -1,4 +1,4 @@
-"""Where a unit may not go: keep-out areas, and land or water. Held as a cautious raster."""
+"""Where a unit may not go, held as a cautious raster; and the ground that it must climb over."""
 
 import itertools
 from typing import NamedTuple
@@ -11,10 +11,18 @@ from lastknown.earth.coast import Shore
 from lastknown.earth.geodesy import Plane, Window
 from lastknown.earth.shorelines import waterlines
 from lastknown.jit import helper, kernel
+from lastknown.search.planning.limits import Limits
 
 CELLS = 512  # along the longer side
 DOCK = 0.02  # of the largest water; a smaller one is taken to open into it
 _STRIDE = 0.7  # cells between looks along a leg; the margin round an obstacle is wider
+
+
+class Relief(NamedTuple):
+    """On a square grid round the plane's centre."""
+
+    cell: float = 0.0  # metres; zero if the ground is level, or not known
+    heights: Floats = np.zeros((2, 2), np.float32)
 
 
 class Obstacles(NamedTuple):
@@ -22,6 +30,7 @@ class Obstacles(NamedTuple):
     cell: float  # metres; zero if there is nothing to avoid
     clearance: Floats  # cells to the nearest blocked one; negative inside, by the depth
     distances: Floats  # (start or end, row, column): metres by the shortest way round
+    relief: Relief = Relief()
 
 
 NO_OBSTACLES = Obstacles(0j, 0.0, np.zeros((1, 1), np.float32), np.zeros((2, 1, 1), np.float32))
@@ -33,9 +42,10 @@ def map_obstacles(
     span: Complexes,
     bases: list[complex],
     ashore: Shore | None = None,
+    margin: float = 0.0,
 ) -> Obstacles:
-    """The land of `shores` and the water of `ashore`, over the box that holds the points of
-    `span`. All beyond the box is blocked."""
+    """The land of `shores` and the water of `ashore`, and `margin` metres more, over the box that
+    holds the points of `span`. All beyond the box is blocked."""
     corner = complex(span.real.min(), span.imag.min())
     cell = float(max(np.ptp(span.real), np.ptp(span.imag))) / CELLS
     row, column = np.indices((int(np.ptp(span.imag) / cell) + 1, int(np.ptp(span.real) / cell) + 1))
@@ -60,6 +70,7 @@ def map_obstacles(
 
     blocked = ndimage.binary_dilation(blocked, np.ones((3, 3)), border_value=1)
     depth = ndimage.distance_transform_edt
+    blocked = depth(~blocked) * cell <= margin if margin else blocked
     signed = np.where(blocked, -depth(blocked), depth(~blocked))
     clearance = signed.astype(np.float32)
     least = 0.0 if ashore else DOCK  # a team on a small island stays there
@@ -157,13 +168,48 @@ def way_round(obstacles: Obstacles, which: int, base: complex, point: complex) -
     return [*turns[1:], trail[-1]]
 
 
+@helper
+def room_at(obstacles: Obstacles, point: complex) -> float:
+    """Metres to the nearest obstacle, at least."""
+    if not obstacles.cell:
+        return np.inf
+    return float(obstacles.clearance[_cell_of(obstacles, point)] - 1.5) * obstacles.cell
+
+
 @kernel
 def clearance_at(obstacles: Obstacles, points: Complexes) -> Floats:
-    """Metres to the nearest obstacle, at least."""
-    clear = np.full(len(points), np.inf)
-    for i in range(len(points) if obstacles.cell else 0):
-        clear[i] = (obstacles.clearance[_cell_of(obstacles, points[i])] - 1.5) * obstacles.cell
+    clear = np.empty(len(points))
+    for i in range(len(points)):
+        clear[i] = room_at(obstacles, points[i])
     return clear
+
+
+@helper
+def climbing(relief: Relief, limits: Limits, start: complex, end: complex) -> float:
+    """The seconds that a leg loses to slopes too steep to follow at full speed."""
+    if not relief.cell:
+        return 0.0
+    steps = int(abs(end - start) / relief.cell) + 1
+    level = abs(end - start) / steps / limits.speed
+    lost, height = 0.0, _height(relief, start)
+    for step in range(1, steps + 1):
+        rise = _height(relief, start + (end - start) * (step / steps)) - height
+        lost += max(max(rise / limits.climb, -rise / limits.descent) - level, 0.0)
+        height += rise
+    return lost
+
+
+@helper
+def _height(relief: Relief, point: complex) -> float:
+    grid, last = relief.heights, len(relief.heights) - 1
+    x = min(max(point.real / relief.cell + last / 2, 0.0), last - 1e-6)
+    y = min(max(point.imag / relief.cell + last / 2, 0.0), last - 1e-6)
+    row, column = int(y), int(x)
+    south = grid[row, column] + (x - column) * (grid[row, column + 1] - grid[row, column])
+    north = grid[row + 1, column] + (x - column) * (
+        grid[row + 1, column + 1] - grid[row + 1, column]
+    )
+    return float(south + (y - row) * (north - south))
 
 
 @kernel

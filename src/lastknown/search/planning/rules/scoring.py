@@ -14,6 +14,7 @@ from lastknown.search.detection.curves import (
     squared_approach,
 )
 from lastknown.search.planning.belief import UnitView
+from lastknown.search.planning.limits import Limits, Route
 from lastknown.search.planning.patterns.blocks import (
     ANGLE,
     CREEPING_LINE,
@@ -25,13 +26,12 @@ from lastknown.search.planning.patterns.blocks import (
     SHAPE,
     SPACING,
     SQUARE,
-    Limits,
-    Route,
     U,
     V,
     X,
     Y,
 )
+from lastknown.search.planning.rules.airspace import near_misses
 from lastknown.search.planning.rules.obstacles import Obstacles, trespass
 from lastknown.vector_math import HALF, ONE, ZERO, clip, decay, f32
 
@@ -251,6 +251,7 @@ def breach(
     limits: Limits,
     obstacles: Obstacles,
     others: Floats,
+    traffic: Floats,
     own: Floats,
 ) -> float:
     """In metres, roughly, so that a search can feel its way to zero."""
@@ -271,6 +272,9 @@ def breach(
             total += trespass(obstacles, route.points[leg], route.points[leg + 1]) / 4
     if len(others):
         total += crowding(own[: footprints(blocks, count, route, own)], others)
+    if len(traffic):
+        first, last = route.first[0], route.first[count] - 1
+        total += near_misses(route.points[:size], route.times[:size], first, last, traffic)
     return total
 
 

@@ -17,7 +17,6 @@ from lastknown.earth.positions import Position
 from lastknown.earth.times import Period
 from lastknown.earth.units import HOUR
 from lastknown.search.evidence.searched_area import SearchedArea
-from lastknown.search.planning.belief import Survival
 from lastknown.search.planning.segments.allotment import Allotment, best_times, improved
 from lastknown.search.planning.segments.presence import Presence
 from lastknown.search.planning.segments.timetable import Itinerary, Timetable, Whereabouts
@@ -25,10 +24,10 @@ from lastknown.search.planning.segments.ways import NO_WAY, open_part, seconds_b
 from lastknown.search.planning.sorties import flights_of
 from lastknown.search.planning.unit import Unit
 from lastknown.search.problem import Problem
+from lastknown.search.survival import RECOVERY, Survival
 
 TIMED_PARTICLES = 4096
 RESTLESS = 0.1  # if more of what is in the segments comes or goes, the visits are timed
-RECOVERY = 1e-3  # the worth of a find when all hope is gone, so that teams still search
 
 
 class Segment(NamedTuple):
@@ -142,8 +141,8 @@ def _odds(
         return mean
 
     (widths, factor), ones = presence.widths(unit), np.ones(len(presence.weights))
-    moments = unit.period.start + unit.search_time * np.arange(1, 8, 2)[:, None] / 8
-    alive = survival(moments - presence.begins).mean(axis=0) if survival else ones
+    elapsed = unit.period.start - presence.epoch + unit.search_time * np.arange(1, 8, 2) / 8
+    alive = survival.alive(presence.histories, elapsed).mean(axis=0) if survival else ones
     alive, chances, working = np.maximum(alive, RECOVERY), total(ones), total(ones * (factor > 0))
     swept = unit.speed * np.array([part.going / (part.area + 1e-9) for part in parts])
     width, works, worth = (
