@@ -29,7 +29,7 @@ lint: .venv/installed
 
 referees: .venv/installed
 	for script in $(REFEREES); do PATH="$(CURDIR)/$(BIN):$$PATH" python $$script || exit; done
-	[ ! -f $(INCIDENTS) ] || $(BIN)/python $(INCIDENTS) same- shore- \
+	[ ! -f $(INCIDENTS) ] || $(BIN)/python $(INCIDENTS) same- shore- fly- \
 		clue-beacon clue-weak clue-mistyped clue-boat clue-shipmate
 	[ ! -f $(FORECASTS) ] || $(BIN)/python $(FORECASTS) horizons beacon shipmate stranding
 

@@ -19,13 +19,14 @@ from lastknown.earth.geodesy import Plane
 from lastknown.earth.grids import format_usng
 from lastknown.earth.positions import Position, parse_position
 from lastknown.earth.times import Period
-from lastknown.earth.track import Track
 from lastknown.formats.shapes import read_shapes
 from lastknown.formats.tracks import read_track
 from lastknown.search.planning.belief import survey
-from lastknown.search.planning.by_hand import cautioned, retasked
+from lastknown.search.planning.by_hand import tasking_for
 from lastknown.search.planning.ideal import ideal_allocation
+from lastknown.search.planning.patterns.blocks import Shape
 from lastknown.search.planning.planner import Proposal
+from lastknown.search.planning.rules.safety import breaches
 from lastknown.search.planning.segments.assignments import Assignment
 from lastknown.search.planning.sorties import Pattern
 from lastknown.search.planning.tasking import Tasking
@@ -51,33 +52,33 @@ def planned(load, tmp_path):
             f"duration: 1 h, sensor: {{sweep_width: 300 m}}, {asset}}}\n"
         ).file
         prospect = survey(case.problem, case.units, None)
-        proposal = Proposal(
-            cautioned([task(case.units[0], place)], case.prior.shore),
-            ideal_allocation(prospect),
-            prospect,
-        )
+        tasking = task(case.units[0], place)
+        tasking = replace(tasking, breaches=breaches(tasking, [], case.prior.shore))
+        proposal = Proposal([tasking], ideal_allocation(prospect), prospect)
         save_plan(case, ScoredPlan.score(case.problem, proposal, [], None), tmp_path / name)
         return tmp_path / name
 
     return save
 
 
-def ladder(unit, place):
-    track = Track.through(unit.name, *Plane(place).unproject(LADDER))
-    pattern = Pattern("parallel", place, unit.period.start, 0, True, 3, 2000, 500, 0j)
-    return Tasking(unit, track.flown_from(unit.period.start, unit.speed), [pattern])
+def ladder(unit, place, is_shaped=True):
+    """With no transits, no time to take off, and turns on the spot."""
+    shape = Shape(0, 3, 2000j, 500.0, True) if is_shaped else None
+    corners = list(map(Position, *Plane(place).unproject(LADDER)))
+    pattern = Pattern("parallel" if is_shaped else "free", corners, unit.period, shape)
+    plain = replace(unit, turn_time=0, radius=0, climb=np.inf, descent=np.inf, ground=None)
+    plain = replace(plain, start_at=None, end_at=None, keep_out=None, reserve=0)
+    return replace(tasking_for(plain, [pattern], None), unit=unit)
 
 
 def two_flights(unit, place):
-    """As if redrawn by hand: it has no patterns."""
-    track = ladder(unit, place).track
-    return Tasking(unit, Track.chain(unit.name, [track, replace(track, time=track.time + 1800)]))
+    first, second = (ladder(each, place, False) for each in (unit, unit.later(1800)))
+    return Tasking(unit, first.flights + second.flights, first.patterns + second.patterns)
 
 
 def late(unit, place):
     """It ends a minute before its time is up, far from where it began."""
-    track = ladder(unit, place).track
-    return Tasking(unit, replace(track, time=track.time + 2840))
+    return replace(ladder(unit.later(2840), place), unit=unit)
 
 
 def segment(unit, place):
@@ -93,10 +94,12 @@ def pages(path):
 
 def test_the_sheet_gives_the_pattern_as_it_is_flown(planned):
     path = planned("a.pdf")
-    front, _, *rest = pages(path)
-    sheet = " ".join(rest)
+    front, _, sheet, basis, _ = pages(path)
     assert NAME in front
-    assert re.search("Situation.*Plan.*Assumptions", front)
+    order = "Situation", "Action", "Search areas", "Execution", "Coordination", "Comm", "Reports"
+    assert re.search(".*".join(f"{k}. {title}" for k, title in enumerate(order, 1)), front)
+    assert "coverage 0.60, POD 55%" in front  # erf(√π × 0.6 ÷ 2)
+    assert "Assumptions" in basis
     for words in (
         NAME,
         "On scene 011800Z MAR 26",
@@ -108,9 +111,11 @@ def test_the_sheet_gives_the_pattern_as_it_is_flown(planned):
         "Debrief",
     ):
         assert words in sheet
-    corners = [parse_position(each) for each in re.findall(r"Corner \w (\S+ \S+)", sheet)]
-    clockwise = Plane(SEA).project(*np.array(corners).T)
-    assert clockwise == pytest.approx([0, 2000j, 1000 + 2000j, 1000], abs=15)
+    corners = map(parse_position, re.search(r"0.81 NM: (.*) 4\. Exec", front)[1].split(";"))
+    clockwise = Plane(SEA).project(*np.array(list(corners)).T)
+    assert clockwise == pytest.approx(
+        [-250 - 250j, -250 + 2250j, 1250 + 2250j, 1250 - 250j], abs=15
+    )
     assert "USNG" not in sheet
     for page in list(pypdfium2.PdfDocument(path))[2:]:
         assert not np.ptp(page.render(0.7).to_numpy()[..., :3], axis=-1).any(), "it has colour"
@@ -125,35 +130,16 @@ def test_a_team_on_land_gets_the_grid_beside_degrees(planned):
 
 def test_a_track_drawn_by_hand_is_briefed_by_its_waypoints(planned):
     sheet = " ".join(pages(planned("a.pdf", task=two_flights))[2:])
-    assert "Free path Waypoints 7 to 12, in flight 2." in sheet
-    assert "8 18:33:20 33°01.08'N 179°59.40'E 090°T 0.27 NM" in sheet
+    assert "Free path From 18:30Z: waypoints 7 to 12, in flight 2." in sheet
+    assert "8 18:33:20 33°01.082'N 179°59.400'E 090°T 0.27 NM" in sheet
 
 
-def test_the_cautions_on_a_track_drawn_by_hand_are_printed(planned):
-    def by_hand(unit, place):
-        return retasked(Tasking(unit), ladder(unit, place).track)
-
+@pytest.mark.parametrize("suffix", [".pdf", ".txt", ".gpx", ".kml", ".csv", ".plan", ".zip"])
+def test_nothing_to_steer_by_is_written_for_an_unsafe_route(planned, tmp_path, suffix):
     closed = "keep_out: [[40.005N 105.1W, 40.005N 104.9W, 40.01N 104.9W]]"
-    front, _, sheet, *_ = pages(planned("a.pdf", LAND, more=closed, task=by_hand))
-    assert all(re.search("CAUTION.*It enters a keep-out area", page) for page in (front, sheet))
-
-
-def test_a_drifting_ladder_is_passed_leg_by_leg_over_the_ground(planned):
-    def sheared(unit, place):
-        points = np.array([0, 2000j, -1000 + 2000j, 1000, 0, 2000j])
-        track = Track.through(unit.name, *Plane(place).unproject(points))
-        pattern = Pattern("parallel", place, unit.period.start, 0, False, 3, 2000, 500, 1.5 + 0j)
-        return Tasking(unit, track.flown_from(unit.period.start, unit.speed), [pattern])
-
-    sheet = " ".join(pages(planned("a.pdf", task=sheared))[2:])
-    for words in (
-        "Odd legs 000°T for 1.08 NM over the ground zero zero zero true for one decimal",
-        "Then cross 270°T for 0.54 NM over the ground",
-        "Even legs 135°T for 1.53 NM over the ground",
-        "two decimal niner knots toward zero niner zero true (already allowed for)",
-    ):
-        assert words in sheet
-    assert "First heading" not in sheet
+    with pytest.raises(InputError, match="It enters a keep-out area"):
+        planned(f"a{suffix}", LAND, "kind: drone, altitude: 50 m", closed)
+    assert not (tmp_path / f"a{suffix}").exists()
 
 
 def test_a_survey_of_many_days_gives_the_day_with_each_time(planned):
@@ -162,13 +148,13 @@ def test_a_survey_of_many_days_gives_the_day_with_each_time(planned):
         return ladder(replace(unit, period=Period(start, start + 3 * 86400)), place)
 
     sheet = " ".join(pages(planned("a.pdf", asset="kind: submersible", task=survey_line))[2:])
-    assert "Begin at 021800Z zero two one eight zero zero Zulu" in sheet
+    assert "From 021800Z" in sheet
     assert "2 021803Z 33°01.082'N 179°59.400'E 090°T 500 m" in sheet
 
 
 def test_a_plan_with_nothing_to_do(planned):
     path = planned("a.zip", task=lambda unit, _: Tasking(unit, why_idle="it is too far"))
-    assert "None: it is too far" in pages(zipfile.ZipFile(path).read("briefing.pdf"))[0]
+    assert "no task: it is too far" in pages(zipfile.ZipFile(path).read("briefing.pdf"))[0]
 
 
 def test_the_radio_words():
@@ -244,7 +230,8 @@ def test_a_mission_follows_the_ground_there_and_back(planned, tmp_path):
     with pytest.raises(InputError, match="start_at"):
         planned("a.plan", LAND, asset, terrain)
     plan = json.loads(planned("a.plan", LAND, f"{asset}, start_at: 40N 105W", terrain).read_text())
-    lat, lon, up = np.array([i["params"][4:] for i in plan["mission"]["items"][2:-1]]).T
+    waypoints = [item for item in plan["mission"]["items"] if item["command"] == 16]
+    lat, lon, up = np.array([item["params"][4:] for item in waypoints]).T
     between = [np.interp(np.arange(0, len(lat), 0.01), range(len(lat)), each) for each in (lat, up)]
     assert ridge(40) + between[1] - ridge(between[0]) == pytest.approx(60, abs=10)
     assert Geod(ellps="WGS84").line_length(lon, lat) == pytest.approx(7000 + 2236, abs=2)
@@ -256,7 +243,7 @@ def test_a_mission_follows_the_ground_there_and_back(planned, tmp_path):
         ("kind: helicopter", ladder, "no `drone`"),
         ("kind: drone", ladder, "`altitude`"),
         ("kind: drone, altitude: 60 m", late, "late.*`start_at`"),
-        (f"kind: drone, altitude: 60 m, keep_out: [{ON_THE_WAY_HOME}]", ladder, "keep-out"),
+        (f"kind: drone, altitude: 60 m, keep_out: [{ON_THE_WAY_HOME}]", ladder, "return.*keep-out"),
         ("kind: drone, altitude: 60 m", two_flights, r"has 2\. Write a\.zip"),
     ],
 )
@@ -277,5 +264,5 @@ def test_the_command_writes_everything_for_a_plan_of_its_own(cli, tmp_path):
     assert cli("plan", "case.yaml", "--out", "all.zip")[0] == 0
     assert zipfile.ZipFile(tmp_path / "all.zip").namelist() == [
         *("1-Drone-flight-1.plan", "1-Drone-flight-2.plan", "briefing.pdf", "caltopo.json"),
-        *("plan.gpx", "plan.kml", "waypoints.csv"),
+        *("message.txt", "plan.gpx", "plan.kml", "waypoints.csv"),
     ]

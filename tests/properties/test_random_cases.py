@@ -20,6 +20,7 @@ from lastknown.search.domain import Domain
 
 DOMAINS = SEA, SEABED, LAND = tuple(Domain)
 DATE_LINE = ORIGIN[0], 180.0
+BY_THE_LIGHT = {"visual", "over_land", "signal", "goggles"}
 WEATHER = {
     "current": {"speed": "0.3 kt", "toward": "080"},
     "wind": {"speed": "8 kt", "from": "250"},
@@ -103,6 +104,8 @@ def incident(folder, domain, scenario, evidence, sensor=None):
     elif domain == LAND and rng.random() < 0.5:
         story |= {"still_moving": "40%"}
     gear = SENSORS[sensor or rng.choice(kinds(SENSORS, domain))].example
+    if gear.keys() & {"signal", "homing"}:
+        gear = gear | {"carried_by": "skiff" if domain == SEA else thing[domain]}
     if rng.random() < 0.4:
         gear = gear | {"effectiveness": "sight.tif"}
     sortie = {"track": "sortie.gpx", "sensor": gear, "reliability": rng.choice(["100%", "70%"])}
@@ -150,7 +153,7 @@ def test_beliefs(tmp_path, domain, scenario, evidence):
     split = case.having(evidence=[entry, *halves, sighting]).load().belief(at(8))
     assert answers(split) == pytest.approx(expected, abs=0.004)
 
-    if "visual" not in sortie["sensor"]:  # it is night there
+    if not sortie["sensor"].keys() & BY_THE_LIGHT:  # it is night there
         across = replace(case, origin=DATE_LINE).load().belief(at(8))
         # Steering draws histories afresh, so there a change in rounding gives another sample.
         assert answers(across) == pytest.approx(expected, abs=0.05 if domain == SEA else 0.01)

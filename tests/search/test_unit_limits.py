@@ -9,11 +9,10 @@ from scenes import HOUR, at, corners, datum, offsets, place, square, write_polyg
 
 from lastknown import InputError
 from lastknown.earth.geodesy import Plane
-from lastknown.search.case.assets import stated_sensor
 from lastknown.search.planning.limits import Route
 from lastknown.search.planning.patterns.blocks import LADDER
 from lastknown.search.planning.rules.obstacles import NO_OBSTACLES
-from lastknown.search.planning.sorties import Sortie, describe, track_of
+from lastknown.search.planning.sorties import Sortie, finished
 
 COAST = "coast: land.geojson"
 
@@ -55,12 +54,9 @@ def test_a_team_searches_ground_that_the_built_in_coast_omits(load):
 
 def test_a_flight_that_only_goes_out_and_back_is_described_as_flown(load):
     (drone,) = load(datum() + unit("drone", "10 m/s", f"start_at: {place()}")).file.units
-    plane, route = Plane(drone.start_at), Route.empty(4)
-    route.points[:], route.times[:] = [0, 900, 900, 0], [0, 90, 90, 180]
-    route.first[:2] = 1, 3
-    sortie = Sortie(np.array([[LADDER, 900, 0, 0, 1, 50, 0, 0, 0]], float), route)
-    (told,) = describe(drone, sortie, plane, track_of(drone, sortie, plane, NO_OBSTACLES))
-    assert (told.legs, told.leg_length, told.course) == pytest.approx((2, 900, 90), abs=0.1)
+    sortie = Sortie(np.array([[LADDER, 900, 0, 0, 1, 50, 0, 0, 0]], float), Route.empty(4))
+    _, (told,) = finished(drone, sortie, Plane(drone.start_at), NO_OBSTACLES)
+    assert (told.name, abs(told.first_leg), told.course) == ("free", *map(pytest.approx, (900, 90)))
 
 
 @pytest.mark.parametrize(("kind", "east"), [("small-boat", 1), ("ground-team", -1)])
@@ -140,5 +136,3 @@ def test_an_aircraft_and_its_lookouts_have_one_altitude(load):
     assert helicopter(high, "")[1] != helicopter(low, "")[1]
     with pytest.raises(InputError, match=r"3,000 ft.*500 ft"):
         helicopter(high, low)
-    logged = stated_sensor({"altitude": "500 ft", "sensor": {"visual": "helicopter"}})
-    assert logged == {"visual": "helicopter", "altitude": "500 ft"}

@@ -1,4 +1,4 @@
-"""What the page draws, and what it makes of a moved pattern, against plain arithmetic."""
+"""What the page draws, against plain arithmetic."""
 
 import base64
 import io
@@ -7,25 +7,12 @@ import numpy as np
 import pytest
 import rasterio
 from PIL import Image
-from scenes import EXACT, HOUR, KNOT, NM, T0, at, datum, lat_lon, offsets, place, square
+from scenes import EXACT, HOUR, T0, at, datum, square
 
 from lastknown.earth.geodesy import Window
-from lastknown.earth.positions import Position
-from lastknown.errors import InputError
 from lastknown.formats.base_map import read_base_map
-from lastknown.search.planning import by_hand
-from lastknown.search.planning.tasking import Tasking
 from lastknown.search.report.belief_series import BeliefSeries
 from lastknown.search.report.overlay import probability_layer
-
-BOAT = (
-    f"assets:\n  - {{name: Boat, kind: vessel, speed: 10 kt, start: {at(1)}, duration: 2 h, "
-    f"start_at: {place(-5 * NM)}, sensor: {{sweep_width: 1 NM}}}}\n"
-)
-
-
-def position(offset):
-    return Position(*lat_lon(offset))
 
 
 def test_every_stop_of_the_slider_is_the_map_for_that_time(load):
@@ -74,20 +61,3 @@ def test_a_base_map_keeps_its_colours_and_its_place(tmp_path, indexed):
     picture = read_base_map(tmp_path / "map.tif", Window(-39.02, 39.98, -38.98, 40.02), (80, 80))
     assert [picture.getpixel((40, y)) for y in (38, 41)] == [(255, 0, 0, 255), (0, 0, 255, 255)]
     assert [picture.getpixel((40, y))[3] for y in (20, 23, 56, 59)] == [0, 255, 255, 0]
-
-
-def test_a_moved_sortie_keeps_its_base_and_its_speed(load):
-    case = load(datum() + BOAT + f"keep_out: [{square(500, 3j * NM)}]\n").file
-    (unit,) = case.units
-    track = by_hand.drawn(unit, [position(0j), position(2 * NM), position(2 * NM + 1j * NM)])
-    assert track.period.duration == pytest.approx(8 * NM / (10 * KNOT), rel=1e-4)
-    assert by_hand.cautions(Tasking(unit, track), [], case.prior.shore) == []
-    there = by_hand.moved(unit, track, position(0j), position(3j * NM))
-    expected = np.array([-5, 3j, 2 + 3j, 2 + 4j]) * NM
-    assert offsets(there.lat, there.lon) == pytest.approx(expected, abs=5)
-    assert np.abs(there.legs) / np.diff(there.time) == pytest.approx(10 * KNOT, rel=1e-4)
-    assert by_hand.cautions(Tasking(unit, there), [], case.prior.shore) == [
-        "It enters a keep-out area."
-    ]
-    with pytest.raises(InputError, match="has 2 h on scene"):
-        by_hand.moved(unit, track, position(0j), position(20j * NM))

@@ -5,7 +5,7 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from pydantic import PlainValidator, TypeAdapter
 
-from lastknown.earth.units import format_duration, parse_water_temperature
+from lastknown.earth.units import HOUR, format_duration, parse_water_temperature
 from lastknown.errors import InputError
 from lastknown.formats.validation import Entry
 from lastknown.search.case.keys import Spelling, key
@@ -49,10 +49,13 @@ class Stated(NamedTuple):
             return ([stated], "") if stated else ([], f"{thing.name}: taken to live on")
         flotation = thing.has_flotation if stated.flotation is None else stated.flotation
         times = immersion_times(stated.water_temperature, flotation, thing.key == "PIW-4")
+        least, most = (
+            format_duration(t if t < HOUR else round(t / HOUR) * HOUR)
+            for t in (times[0], times[-1])
+        )
         return [weibull(each, IMMERSION_SHAPE) for each in times], (
-            f"{thing.name} in water of {stated.water_temperature:.0f} °C: from "
-            f"{format_duration(times[0])} to {format_duration(round(times[-1], -3))}, by different "
-            "models. People outlive them all, so this is no time to stop"
+            f"{thing.name} in water of {stated.water_temperature:.0f} °C: from {least} to {most}, "
+            "by different models. People outlive them all, so this is no time to stop"
         )
 
 

@@ -213,7 +213,10 @@ def _extra_hour(
         planner = next(each for each in planners if each.drew(draft.sorties[first]))
         sortie = planner.extended(draft, first, HOUR * (1 - unit.reserve))
         longer = draft.having(first, sortie, problem.misses(first, sortie))
-        extra = belief.pos(longer.misses) - pos
+        # Hemmed in by others, the planner may find no room; but it can always search the same again.
+        repeats = np.float32(1 + min(HOUR / unit.period.duration, 1))
+        again = draft.having(first, sortie, draft.misses[first] ** repeats)
+        extra = max(belief.pos(longer.misses), belief.pos(again.misses)) - pos
     return float(np.clip(extra, 0, 1 - pos)) * belief.located
 
 

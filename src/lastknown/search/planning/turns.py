@@ -175,7 +175,7 @@ def rounded(
         count = int(np.ceil(abs(angle) / ARC_STEP))
         half_side = leads[k] * np.tan(angle / count / 2) / np.tan(angle / 2)
         sides = half_side * heading * np.exp(1j * angle * np.arange(count) / count)
-        fixes.append(points[k] - leads[k] * heading + 2 * sides.cumsum() - sides)
+        fixes.append(points[k] - leads[k] * heading + 2 * sides.cumsum() - sides[0])
         shares = (np.arange(count) + 0.5) / count - 0.5
         moments.append(times[k] + shares * abs(angle) / np.pi * turn_time)
     return np.concatenate(fixes), np.concatenate(moments)

@@ -165,7 +165,7 @@ def way_round(obstacles: Obstacles, which: int, base: complex, point: complex) -
     for here, onward_point in itertools.pairwise(trail):
         if trespass(obstacles, turns[-1], onward_point) > 0:
             turns.append(here)
-    return [*turns[1:], trail[-1]]
+    return turns[1:] + trail[-1:] * (trespass(obstacles, turns[-1], base) > 0)
 
 
 @helper
