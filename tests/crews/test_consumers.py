@@ -28,7 +28,7 @@ def files(tmp_path_factory):
     when = f"start: {at(2)}, duration: 30 min, sensor: {{sweep_width: 100 m}}"
     (folder / "case.yaml").write_text(
         f"format: 1\n{datum(sigma='800 m', sea='coast: none', particles=5000)}"
-        f"keep_out: [{square(200, 4000)}]\nassets:\n"
+        f"keep_out: [{square(200, 12_000)}]\nassets:\n"
         f"  - {{name: Helo, kind: helicopter, speed: 90 kt, {when}}}\n"
         f"  - {{name: Boat, kind: small-boat, speed: 15 kt, {when}}}\n"
         f"  - {{name: Drone, kind: drone, speed: 10 m/s, altitude: 50 m, start_at: {place()},"

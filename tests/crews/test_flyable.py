@@ -226,3 +226,16 @@ def test_both_the_setting_out_and_the_arrival_are_told(load, tmp_path):
     assert sets_out == "0800"
     assert 15 <= int(arrives) - 800 <= 25
     assert plan.tracks["A"].time[0] == T0 + 2 * HOUR
+
+
+def test_a_low_helicopter_keeps_away_from_a_drones_segment(load):
+    drone = f"{{name: D, kind: drone, speed: 8 m/s, start: {at(2)}, duration: 1 h, sensor: {{sweep_width: 40 m}}}}"
+    text = (
+        datum(sigma="2 NM", sea="coast: none") + f"segments: [{{name: S, area: {square(400)}}}]\n"
+    )
+    plan = load(f"{text}assets: [{drone}, {unit(more='altitude: 500 ft')}]").plan()
+    flown = offsets(plan.tracks["A"].lat, plan.tracks["A"].lon)
+    assert plan.to_dict()["assets"]["D"]["segments"]
+    assert (
+        shapely.linestrings(flown.real, flown.imag).distance(shapely.box(-400, -400, 400, 400)) > NM
+    )

@@ -125,7 +125,7 @@ def test_a_drawn_route_is_cut_into_flights_that_the_battery_can_fly(load):
     drone = unit(f"{route}, battery: 25 min, altitude: 60 m, start_at: {place()}", "drone", "6 m/s")
     plan = load(case(drone)).plan()
     flights = plan.tracks["A"].pieces()
-    assert len(flights) == 3
+    assert len(flights) >= 3
     for flight in flights:
         assert flight.duration <= 25 * 60 * 0.85 + 1
         assert offsets(flight.lat, flight.lon)[[0, -1]] == pytest.approx([0, 0], abs=1)

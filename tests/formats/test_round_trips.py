@@ -14,7 +14,7 @@ from lastknown.earth.times import format_iso
 from lastknown.earth.track import Track
 from lastknown.formats.features import line_of
 from lastknown.formats.geojson import write_caltopo, write_features
-from lastknown.formats.gpx import write_gpx
+from lastknown.formats.gpx import Route, write_gpx
 from lastknown.formats.kml_writer import write_kml
 from lastknown.formats.missions import Mission, write_plan
 from lastknown.formats.shapes import read_area, read_shapes
@@ -59,7 +59,8 @@ def test_a_timed_track(tmp_path, name, write, track):
 @quick
 @given(track=tracks())
 def test_a_mission(tmp_path, track):
-    write_plan(tmp_path / "a.plan", Mission(track, np.full(len(track.lat), 60), 10, False, [], 60))
+    level = np.ones(len(track.lat))
+    write_plan(tmp_path / "a.plan", Mission(track, 60 * level, 10 * level, False, [], 60))
     (back,) = read_track(tmp_path / "a.plan").pieces()
     after_takeoff = Track.through("", back.lat[1:], back.lon[1:])
     assert apart(after_takeoff, track) < 0.02
@@ -105,7 +106,8 @@ def test_a_name_stays_text_in_kml_and_csv(tmp_path):
 
 
 def test_a_long_route_is_cut_to_fit_old_receivers(tmp_path):
-    write_gpx(tmp_path / "a.gpx", [Track.through("A", *np.linspace([1, 1], [2, 2], 600).T)])
+    track = Track.through("A", *np.linspace([1, 1], [2, 2], 600).T)
+    write_gpx(tmp_path / "a.gpx", [], [Route.numbered(track, "A")])
     routes = ElementTree.parse(tmp_path / "a.gpx").iterfind("{*}rte")
-    numbers = [[int(p.findtext("{*}name")) for p in r.iterfind("{*}rtept")] for r in routes]
+    numbers = [[int(p.findtext("{*}name")[2:]) for p in r.iterfind("{*}rtept")] for r in routes]
     assert [(each[0], each[-1]) for each in numbers] == [(1, 250), (250, 499), (499, 600)]

@@ -105,7 +105,8 @@ def incident(folder, domain, scenario, evidence, sensor=None):
         story |= {"still_moving": "40%"}
     gear = SENSORS[sensor or rng.choice(kinds(SENSORS, domain))].example
     if gear.keys() & {"signal", "homing"}:
-        gear = gear | {"carried_by": "skiff" if domain == SEA else thing[domain]}
+        carriers = ["skiff"] + ["person-in-water"] * ("becomes" in story)
+        gear = gear | {"carried_by": carriers if domain == SEA else thing[domain]}
     if rng.random() < 0.4:
         gear = gear | {"effectiveness": "sight.tif"}
     sortie = {"track": "sortie.gpx", "sensor": gear, "reliability": rng.choice(["100%", "70%"])}

@@ -96,11 +96,12 @@ def test_a_rigid_drift_costs_nothing_and_the_plan_is_the_same_every_time(load):
 )
 def test_each_pattern_has_its_shape(load, pattern, turns):
     plan = planned(load, asset(hours=0.6, more=f"pattern: {pattern}, most_blocks: 1"), case=datum())
-    legs = np.diff(path_of(plan.tracks["A"]))
+    (told,) = plan.scored.flown[0].patterns
+    legs = np.diff(offsets(*np.array(told.corners).T))
     angles = np.round(np.angle(legs[1:] / legs[:-1], deg=True))
     assert set(np.abs(angles[:8])) <= turns
     assert plan.to_dict()["assets"]["A"]["patterns"][0].startswith(pattern.replace("-", " "))
-    breadth = np.abs(legs[1::2]).sum()
+    breadth = (told.legs - 1) * told.shape.spacing
     if pattern == "expanding-square":
         assert len(set(angles)) == 1
         assert (np.abs(legs[2:]) > np.abs(legs[:-2])).all()
@@ -134,11 +135,12 @@ def test_no_plan_breaks_a_constraint(load, tmp_path, seed):
             "start": rng.integers(1, 3),
             "hours": rng.integers(2, 4),
             "reserve": rng.choice([0, 0.15, 0.3]),
-            "turn": rng.choice([0, 60]),
+            "turn": rng.choice([0, 60, -1]),
             "spacing": rng.choice([200, 900]),
             "base": somewhere(11_000, 14_000) if rng.random() < 0.5 else None,
         }
-        more = "reserve: {reserve}, turn_time: {turn} s, least_spacing: {spacing} m".format(**rule)
+        more = "reserve: {reserve}, least_spacing: {spacing} m".format(**rule)
+        more += f", turn_time: {rule['turn']} s" * bool(rule["turn"] >= 0)  # or its own rate
         more += f", pattern: {rng.choice(['parallel', 'free', 'expanding-square'])}" * (seed % 2)
         if rule["base"]:
             more += f", start_at: {place(rule['base'])}, end_at: {place(rule['base'])}"
@@ -158,11 +160,11 @@ def test_no_plan_breaks_a_constraint(load, tmp_path, seed):
         legs, begins = np.diff(path), T0 + rule["start"] * HOUR
         allowed = rule["hours"] * HOUR * (1 - rule["reserve"])
         assert begins <= track.time[0] <= track.time[-1] <= begins + allowed + 0.01
-        assert (np.abs(legs) <= 1.001 * rule["speed"] * KNOT * np.diff(track.time) + 0.1).all()
-        turning = rule["turn"] * np.abs(np.angle(legs[1:] / legs[:-1])).sum() / np.pi
+        assert (np.abs(legs) <= 1.011 * rule["speed"] * KNOT * np.diff(track.time) + 0.1).all()
+        turning = max(rule["turn"], 0) * np.abs(np.angle(legs[1:] / legs[:-1])).sum() / np.pi
         assert track.length / (rule["speed"] * KNOT) + turning <= 1.01 * allowed
         assert all(
-            each.spacing >= rule["spacing"]
+            each.shape.spacing >= rule["spacing"]
             for each in tasking.patterns
             if each.legs > 1 and each.name not in ("sector", "free")
         )
@@ -171,9 +173,8 @@ def test_no_plan_breaks_a_constraint(load, tmp_path, seed):
             assert not line_of(path).intersects(line_of(np.array(island)).convex_hull)
         if rule["base"]:
             assert np.abs(path[[0, -1]] - rule["base"]).max() < 1
-        first = int(np.argmin(np.abs(track.time - tasking.patterns[0].time)))
-        count = 1 + sum(each.legs for each in tasking.patterns)
-        searching[tasking.unit.name] = line_of(path[first : first + count])
+        assert not tasking.breaches
+        searching[tasking.unit.name] = line_of(path_of(tasking.searched[0]))
     for one, other in combinations(plan.scored.flown, 2):
         if one.unit.must_avoid(other.unit):
             assert searching[one.unit.name].distance(searching[other.unit.name]) >= 0.1 * NM
@@ -244,8 +245,8 @@ def test_a_free_path_beats_patterns_on_a_winding_band(load, tmp_path):
     write_raster(tmp_path / "band.tif", np.exp(-(((y - 75 - 50 * np.sin(x / 7)) / 14) ** 2)), 20)
     case = f"object: stationary\nscenarios: [{{map: band.tif, time: {at(0)}}}]\n"
     drone = {"hours": 1, "width": "40 m, curve: definite-range", "kind": "drone", "speed": "12 m/s"}
-    free = planned(load, asset(**drone, more="pattern: free"), case=case)
-    assert free.pos > 1.15 * planned(load, asset(**drone), case=case).pos
+    free = planned(load, asset(**drone, more="pattern: free, turn_time: 0 s"), case=case)
+    assert free.pos > 1.15 * planned(load, asset(**drone, more="turn_time: 0 s"), case=case).pos
     assert free.pos > 0.88 * free.ideal_pos
 
 

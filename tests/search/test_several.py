@@ -14,7 +14,8 @@ BOTH = f"lost: {{{RAFT}: 3, {SWIMMER}: 1}}"
 
 def case(what=BOTH, evidence="", starts=(0j,), more=""):
     stories = (f"{{position: {place(at_)}, sigma: 0.5 NM, time: {at(0)}}}" for at_ in starts)
-    return f"particles: 40000\n{what}\n{SEA}scenarios: [{', '.join(stories)}]\nevidence: [{evidence}]\n{more}"
+    lists = f"scenarios: [{', '.join(stories)}]\nevidence: [{evidence}]"
+    return f"particles: 40000\n{what}\n{SEA}{lists}\n{more}"
 
 
 def cloud(belief, name):
@@ -54,7 +55,8 @@ def test_missing_both_counts_twice_against_a_story(load):
 def test_a_raft_that_is_found_leaves_the_search_and_tells_of_the_water(load):
     blind, _ = cloud(before := load(case()).belief(at(12)), SWIMMER)
     north_of_forecast = cloud(before, RAFT)[0] + 4j * NM
-    find = f"found: {place(north_of_forecast)}, object: {RAFT}, sigma: 100 m, credibility: 100%, time: {at(12)}"
+    find = f"found: {place(north_of_forecast)}, object: {RAFT}, sigma: 100 m"
+    find += f", credibility: 100%, time: {at(12)}"
     with pytest.raises(InputError, match="how many `people`"):
         load(case(evidence=f"{{{find}}}")).belief()
     belief = load(case(evidence=f"{{{find}, people: 3}}")).belief()
@@ -78,7 +80,8 @@ def test_a_sighting_pins_its_own_thing_and_only_nudges_the_other(load):
 
 def test_a_plan_goes_where_most_lives_are(load, tmp_path):
     helo = f"name: A, kind: helicopter, speed: 90 kt, start: {at(20)}, duration: 1 h"
-    helo = f"assets: [{{{helo}, sensor: {{sweep_width: 1 NM}}}}]\nsurvival: {{water_temperature: 24 C}}"
+    helo = f"assets: [{{{helo}, sensor: {{sweep_width: 1 NM}}}}]"
+    helo += "\nsurvival: {water_temperature: 24 C}"
 
     def plan(in_raft, swimming):
         return load(case(f"lost: {{{RAFT}: {in_raft}, {SWIMMER}: {swimming}}}", more=helo)).plan()

@@ -33,7 +33,7 @@ def path_of(plan):
 def mission_of(plan, folder):
     plan.save(folder / "a.plan")
     items = json.loads((folder / "a.plan").read_text())["mission"]["items"]
-    lat, lon, up = np.array([item["params"][4:] for item in items[2:-1]]).T
+    lat, lon, up = np.array([item["params"][4:] for item in items if item["command"] == 16]).T
     return len(items), offsets(lat, lon), up
 
 

@@ -43,7 +43,7 @@ def test_every_form_can_be_filled_in(tmp_path, domain):
         if not kind.is_file
     ]
     units = [*UNITS[domain].values()]
-    units += [units[-2] | {"sensor": filled(kind)} for kind in SENSORS.offered(domain)]
+    units += [units[-1] | {"sensor": filled(kind)} for kind in SENSORS.offered(domain)]
     for section, entry in entries + [("assets", unit | {"start": at(4)}) for unit in units]:
         path.write_text(json.dumps(case))
         changed = append(path, (section,), entry | {"name": "New"}, lambda case: None)

@@ -10,7 +10,6 @@ from scenes import datum, write_gpx
 import lastknown
 from lastknown.earth.units import format_chance
 from lastknown.formats.tracks import read_track
-from lastknown.web.view import View
 
 PLAN_POS = ".summary .figure"
 
@@ -61,7 +60,7 @@ def test_a_search_at_sea_from_the_empty_page(visit, root, tmp_path):
     peak = lastknown.load(path).belief("2026-06-09 17:40Z").snapshot.map.peak
     expect(user.fact("Likeliest place")).to_have_text(str(peak))
 
-    add_unit_and_plan(user, "Helicopter", **{"Time on scene": "1 h"})
+    add_unit_and_plan(user, "Helicopter", **{"Time available": "1 h"})
     planned = user.find(PLAN_POS).inner_text()
     assert user.download("Briefing").startswith(b"%PDF")
     flown = user.download("Files for crews", "GPX routes and tracks")
@@ -73,19 +72,14 @@ def test_a_search_at_sea_from_the_empty_page(visit, root, tmp_path):
     expect(user.find(PLAN_POS)).to_have_text(format_chance(own))
     assert own < float(planned[:-1]) / 100 - 0.01
     (tmp_path / "moved.gpx").write_bytes(user.download("Files for crews", "GPX routes and tracks"))
-    assert np.allclose(read_track(tmp_path / "moved.gpx").lon, case.file.own_plan[0].track.lon)
+    moved = read_track(tmp_path / "moved.gpx")
+    assert np.allclose(moved.lon, case.plan().tracks["Helicopter 1"].lon, rtol=0, atol=1e-6)
+    assert case.file.entry.assets[0].own_search[0].legs  # it is still a pattern
     user.press("Redraw")
     user.click_map((-50, 0), (50, 0), (50, 50))
     user.press("Finish")
-    user.sees("A route of 3 waypoints")
+    user.sees("by 3 waypoints")
     assert user.download("Briefing").startswith(b"%PDF")
-    text = path.read_text()
-    for old, new in (("speed: 90 kt", "speed: 60 kt"), ("visibility: 10 NM", "visibility: 1 NM")):
-        changed = path.with_name("changed.yaml")
-        changed.write_text(text.replace(old, new, 1))
-        assert View.read(changed, None, None).planned().own == {}
-    changed.unlink()
-    assert list(View.read(path, None, None).planned().own) == ["Helicopter 1"]
     user.press("Back to the planner's")
     expect(user.find(PLAN_POS)).to_have_text(planned)
 
@@ -149,7 +143,7 @@ def test_a_search_on_the_seabed_from_the_empty_page(visit, root):
     user.submit("Add")
     route = lastknown.load(root / "wreck/case.yaml").file.entry.scenarios[1].voyage
     assert [round(waypoint.at.lon) for waypoint in route] == [180, -180, -180]
-    add_unit_and_plan(user, "Submersible", **{"Time on scene": "2 h"})
+    add_unit_and_plan(user, "Submersible", **{"Time available": "2 h"})
     assert b"Submersible 1" in user.download("Files for crews", "KML, for Google Earth")
 
 

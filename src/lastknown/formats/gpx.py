@@ -75,9 +75,10 @@ def _places(points: list[Element]) -> Floats:
         raise InputError("a point lacks a readable lat or lon") from None
 
 
-def read_time_on_scene(path: Path, name: str) -> Period | None:
-    """Of a plan's track with that name, if the file marks it."""
+def read_time_on_scene(path: Path, name: str | None) -> Period | None:
+    """Of a plan's track with that name, or else of its first, if the file marks it."""
     root = read_xml(path)
+    name = name or next(map(name_of, root.iterfind("{*}trk")), "")
     marks = {name_of(each): each.findtext("{*}time") for each in root.iterfind("{*}wpt")}
     if not all(stamps := [marks.get(f"{name} {end}") for end in SCENE]):
         return None

@@ -143,6 +143,12 @@ class Posterior:
         return float(weights @ (1 - self.misses[:, chosen].prod(axis=0)) / (weights.sum() + 1e-300))
 
     @property
+    def pos_by_thing(self) -> list[float]:
+        """If several are lost at once."""
+        things, objects = self.problem.things, self.histories.object
+        return [self.located_before_searches * self.pos_among(objects == t.object) for t in things]
+
+    @property
     def pos(self) -> float:
         return self.cumulative_pos[-1] if len(self.misses) else 0.0
 

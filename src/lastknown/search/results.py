@@ -194,6 +194,14 @@ class ScoredPlan:
         return {t.unit.name: sum(next(each) for _ in t.searches) for t in self.proposal.taskings}
 
     @property
+    def cumulative_pos(self) -> float:
+        """With the searches so far. Each of several things has its own."""
+        posterior = self.snapshot.posterior
+        before = np.array(posterior.pos_by_thing or [posterior.pos])
+        added = np.array([each.pos for each in self.by_thing.values() or [self.outcome]])
+        return float(np.dot(posterior.problem.shares, before + (1 - before) * added))
+
+    @property
     def limit(self) -> float:
         """The best spread of the effort that is known. The ideal allocation is found on a grid and
         on other particles, so a near-perfect plan can pass it, and is then the best itself."""

@@ -165,10 +165,9 @@ class PatternEntry(FlownEntry, WithPattern):
             raise InputError("it would take more than ten days; check its legs and speed")
         track = self.part_done(tasking.track, tasking.on_scene)
         track = track.during(self.time) if self.time.duration else track
-        what = f"{self.pattern.replace('-', ' ')} from {tasking.patterns[0].start}"
-        return self.searched(
-            setting, self.pattern.capitalize(), track, "stated", self.speed, [what]
-        )
+        name = tasking.patterns[0].name
+        what = f"{name} from {tasking.patterns[0].start}"
+        return self.searched(setting, name.capitalize(), track, "stated", self.speed, [what])
 
 
 @EVIDENCE.kind(
@@ -191,7 +190,7 @@ class TrackEntry(FlownEntry, WithTrackFile):
         track = self._searched(cleaned.track, setting)
         if self.done < 1:
             is_gpx = self.track.suffix.lower() == ".gpx"
-            on_scene = is_gpx and not self.time and read_time_on_scene(self.track, log.name)
+            on_scene = is_gpx and not self.time and read_time_on_scene(self.track, self.unit)
             track = self.part_done(track, on_scene or track.period)
         clock: Clock = "own" if log.timed else "stated" if self.time else "none"
         name, remarks = self.unit or self.track.name, [*wild_words(cleaned), *mends]

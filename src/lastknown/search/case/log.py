@@ -18,6 +18,7 @@ from lastknown.search.case.evidence import (
     Evidence,
     EvidenceEntry,
     FlownEntry,
+    PatternEntry,
     SweptEntry,
 )
 from lastknown.search.case.geometry import Drawn
@@ -140,12 +141,9 @@ def _untracked(logged: Logged, rival: Logged) -> Logged:
     assert isinstance(search, SearchedTrack)
     assert isinstance(other, SearchedTrack)
     one_unit = logged.asset and logged.asset == rival.asset
-    is_timed = (
-        "none" not in (search.clock, other.clock)
-        if one_unit
-        else search.clock == other.clock == "own"
-    )
-    if not is_timed:
+    is_report = any(isinstance(each.entry, PatternEntry) for each in (logged, rival))
+    clocks = {search.clock, other.clock}
+    if not (clocks == {"own"} or (one_unit and is_report and "none" not in clocks)):
         return _repeat(logged, rival) if _same_line(search.track, other.track) else logged
     covered = [piece.period for piece in other.track.pieces()]
     rest = search.track.outside(covered)

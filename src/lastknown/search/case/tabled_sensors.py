@@ -305,7 +305,7 @@ class SignalSensor(InWind, Carried):
         return self.of_carriers(setting, min(width, 2 * reach))
 
     def source(self, place: Position, time: float, wind: float, speed: float) -> str:
-        return f"a {self.signal.replace('-', ' ')}, if it is shown, by a table of 2000"
+        return f"the survivor's {self.signal.replace('-', ' ')}, if it is shown, by a table of 2000"
 
 
 @SENSORS.kind("homing", "Homing on a radio beacon", IN_THE_OPEN, example={"homing": "2 NM"})

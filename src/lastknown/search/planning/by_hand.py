@@ -13,15 +13,20 @@ from lastknown.earth.shorelines import no_shorelines
 from lastknown.earth.units import format_length
 from lastknown.search.planning.flights import steered
 from lastknown.search.planning.limits import Limits
-from lastknown.search.planning.rules.grounds import check_keep_out, obstacles_round
-from lastknown.search.planning.rules.obstacles import NO_OBSTACLES
-from lastknown.search.planning.rules.safety import is_ashore
+from lastknown.search.planning.rules.grounds import check_keep_out, crosses_water, obstacles_round
+from lastknown.search.planning.rules.obstacles import (
+    NO_OBSTACLES,
+    UNREACHED,
+    Obstacles,
+    distance_from,
+)
 from lastknown.search.planning.sorties import Part, Pattern, flights_of, flown, limits_of
 from lastknown.search.planning.tasking import Tasking
 from lastknown.search.planning.unit import Unit
 
 DRIFT_ROUNDS = 12  # each halves the error or better, since a unit is twice as fast as its drift
 WORTH_A_CAUTION = 0.01  # of the search, left unflown
+ROOMS = 0.3, 1.5, 6.0  # times the size of it all, in which a way round is sought
 TOO_FAR = "its own search is too far off for its time"
 
 
@@ -47,15 +52,7 @@ def tasking_for(unit: Unit, patterns: list[Pattern], land: Shore | None) -> Task
         return own._replace(holds_speed=own.holds_speed and (has_shapes or not unit.can_slow))
 
     search, parts = _laid(patterns, plane, limits(flights[0]))
-    whole, last = _length(search), limits(flights[-1])
-    points = np.r_[search, last.start_at, last.end_at]
-    points = points[np.isfinite(points)]
-    is_bound = unit.is_afloat and land and land.shorelines is not no_shorelines
-    room = 0.3 * float(np.abs(points - points.mean()).max()) + 100
-    obstacles = obstacles_round(
-        flights[-1], len(flights), plane, points, room, land if is_bound else None
-    )
-
+    whole, obstacles = _length(search), _obstacles(flights, plane, search, land)
     tasking = Tasking(unit, by_hand=True)
     for flight, own in zip(flights, obstacles, strict=True):
         done, rest = flown(flight, search, parts, plane, limits(flight), own)
@@ -71,9 +68,26 @@ def tasking_for(unit: Unit, patterns: list[Pattern], land: Shore | None) -> Task
         tasking.cautions.append(
             f"The last {format_length(left)} does not fit its time, and is left out."
         )
-    if land and unit.element == "land" and 0 < is_ashore(tasking.flown, land).mean() < 1:
+    if land and tasking.track and crosses_water(unit, tasking.track, land):
         tasking.cautions.append("It crosses charted water.")
     return tasking
+
+
+def _obstacles(
+    flights: list[Unit], plane: Plane, search: Complexes, land: Shore | None
+) -> list[Obstacles]:
+    """Over enough ground to hold a way from each base, if there is one."""
+    unit, limits = flights[-1], limits_of(flights[-1], plane)
+    coast = land if unit.is_afloat and land and land.shorelines is not no_shorelines else None
+    bases = limits.start_at, limits.end_at
+    points = np.r_[search, [base for base in bases if np.isfinite(base)]]
+    size = float(np.abs(points - points.mean()).max()) + 300
+    for room in ROOMS:
+        found = obstacles_round(unit, len(flights), plane, points, room * size, coast)
+        ways = [distance_from(found[-1], k, base, search).min() for k, base in enumerate(bases)]
+        if not found[-1].cell or max(ways) < UNREACHED * found[-1].cell:
+            break
+    return found
 
 
 def _length(points: Complexes) -> float:

@@ -5,9 +5,12 @@ from dataclasses import dataclass, replace
 from enum import Enum
 
 import numpy as np
+import shapely
 
 from lastknown.arrays import Floats
 from lastknown.earth.coast import Shore
+from lastknown.earth.geodesy import Plane
+from lastknown.earth.positions import Position
 from lastknown.earth.units import HOUR
 from lastknown.jit import in_threads, one_blas_thread
 from lastknown.search.evidence.searched_area import SearchedArea
@@ -105,12 +108,25 @@ def plan(
     ]
     if others:
         searches = [*problem.searches, *(search for each in taskings for search in each.searches)]
+        others = [_clear_of_drones(unit, taskings) for unit in others]
         rest = _with_tracks(
             replace(problem, searches=searches), others, land, survival, extra_hours, rounds
         )
         taskings += rest.taskings
     belief = survey(problem, all_flights(units), survival)
     return Proposal(taskings, ideal_allocation(belief), belief)
+
+
+def _clear_of_drones(unit: Unit, teams: list[Tasking]) -> Unit:
+    """A drone may be anywhere in its segments, so an aircraft at its height keeps away from
+    them."""
+    closed = [unit.keep_out] if unit.keep_out else []
+    for drone in (each for each in teams if unit.is_level_with(each.unit)):
+        for area in (visit.shape for visit in drone.assignments):
+            plane = Plane(Position(area.centroid.y, area.centroid.x))
+            wider = plane.project_shape(area).buffer(unit.separation_from(drone.unit))
+            closed.append(plane.unproject_shape(wider))
+    return replace(unit, keep_out=shapely.union_all(closed)) if closed else unit
 
 
 def _with_tracks(
@@ -213,7 +229,7 @@ def _extra_hour(
         planner = next(each for each in planners if each.drew(draft.sorties[first]))
         sortie = planner.extended(draft, first, HOUR * (1 - unit.reserve))
         longer = draft.having(first, sortie, problem.misses(first, sortie))
-        # Hemmed in by others, the planner may find no room; but it can always search the same again.
+        # Hemmed in, the planner may find no more room; but it can always search the same again.
         repeats = np.float32(1 + min(HOUR / unit.period.duration, 1))
         again = draft.having(first, sortie, draft.misses[first] ** repeats)
         extra = max(belief.pos(longer.misses), belief.pos(again.misses)) - pos

@@ -63,16 +63,18 @@ def people_words(case: CaseFile) -> list[str]:
     ]
 
 
+def _by_thing(snapshot: Snapshot) -> dict[str, dict[str, float]]:
+    posterior = snapshot.posterior
+    each = zip(snapshot.things, posterior.problem.things, posterior.pos_by_thing, strict=True)
+    return {name: {"people": thing.people, "pos": pos} for name, thing, pos in each}
+
+
 def thing_rows(snapshot: Snapshot) -> Rows:
     rows: Rows = []
-    for thing, (name, own) in zip(
-        snapshot.posterior.problem.things, snapshot.things.items(), strict=True
-    ):
-        pos = format_chance(
-            snapshot.posterior.pos_among(snapshot.posterior.histories.object == thing.object)
-        )
-        where = f"likeliest at {own.map.peak}; 90% in {format_area(own.map.area(0.9))}"
-        rows.append((name, str(thing.people), pos, where))
+    for name, told in _by_thing(snapshot).items():
+        own = snapshot.things[name].map
+        where = f"likeliest at {own.peak}; 90% in {format_area(own.area(0.9))}"
+        rows.append((name, str(told["people"]), format_chance(told["pos"]), where))
     return [("Still lost", "People", "POS so far", "Where"), *rows] if rows else []
 
 
@@ -298,13 +300,7 @@ def belief_data(case: CaseFile, snapshot: Snapshot) -> dict[str, Any]:
         "pos": posterior.pos,
         "scenarios": posterior.scenarios,
         "objects": posterior.objects,
-        "lost": {
-            name: {
-                "people": thing.people,
-                "pos": posterior.pos_among(posterior.histories.object == thing.object),
-            }
-            for name, thing in zip(snapshot.things, posterior.problem.things, strict=True)
-        },
+        "lost": _by_thing(snapshot),
         "segments": segment_chances(case, snapshot),
         "doubts": {
             name: {f"{f:g}": p for f, p in own.items()} for name, own in posterior.doubts.items()

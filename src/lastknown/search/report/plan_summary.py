@@ -89,7 +89,7 @@ def plan_facts(plan: ScoredPlan) -> Rows:
         facts.append((name, f"POS {format_chance(own.pos)}{alive}"))
     facts.append(("Limit", limit + reached))
     if before:
-        facts.append(("With past searches", format_chance(before + (1 - before) * outcome.pos)))
+        facts.append(("With past searches", format_chance(plan.cumulative_pos)))
     if plan.planners:
         facts.append(("The planner's own", f"POS {format_chance(plan.planners.pos)}"))
     if plan.own:

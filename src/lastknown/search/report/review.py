@@ -34,7 +34,7 @@ def review_data(case: CaseFile, now: Snapshot, more: ScoredPlan | str) -> dict[s
 
     further = None
     if isinstance(more, ScoredPlan):
-        total = posterior.pos + (1 - posterior.pos) * more.outcome.pos
+        total = more.cumulative_pos
         further = {"pos": more.outcome.pos, "cumulative_pos": total, "alive": more.outcome.alive}
     return {
         "pos": posterior.pos,

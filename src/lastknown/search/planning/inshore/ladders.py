@@ -121,9 +121,11 @@ def _add(waterway: Waterway, target: complex, points: Complexes, size: int, goes
 def _time(route: Route, first: int, size: int, limits: Limits) -> None:
     points, times = route.points, route.times
     times[0] = 0.0
+    course = points[first - 1] - points[max(first - 2, 0)]
     for k in range(first, size):
-        before, leg = points[k - 1] - points[max(k - 2, 0)], points[k] - points[k - 1]
-        times[k] = times[k - 1] + turning(limits, before, leg) + abs(leg) / limits.speed
+        leg = points[k] - points[k - 1]
+        times[k] = times[k - 1] + turning(limits, course, leg) + abs(leg) / limits.speed
+        course = leg if leg != 0 else course
 
 
 @helper

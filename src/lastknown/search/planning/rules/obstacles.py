@@ -15,6 +15,7 @@ from lastknown.search.planning.limits import Limits
 
 CELLS = 512  # along the longer side
 DOCK = 0.02  # of the largest water; a smaller one is taken to open into it
+UNREACHED = 100 * CELLS  # cells from a base, where there is no way
 _STRIDE = 0.7  # cells between looks along a leg; the margin round an obstacle is wider
 
 
@@ -100,7 +101,7 @@ def _distances(free: Bools, base: complex, least: float) -> Floats:
         (lengths, (starts.astype(int), ends.astype(int))), (free.size, free.size)
     )
     found: Floats = sparse.csgraph.dijkstra(graph, False, source) + straight.flat[source]
-    return np.minimum(found, 100 * CELLS).reshape(free.shape)
+    return np.minimum(found, UNREACHED).reshape(free.shape)
 
 
 @helper
