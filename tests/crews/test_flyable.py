@@ -229,7 +229,7 @@ def test_both_the_setting_out_and_the_arrival_are_told(load, tmp_path):
 
 
 def test_a_low_helicopter_keeps_away_from_a_drones_segment(load):
-    drone = f"{{name: D, kind: drone, speed: 8 m/s, start: {at(2)}, duration: 1 h, sensor: {{sweep_width: 40 m}}}}"
+    drone = unit("drone", 16, "40 m", name="D")
     text = (
         datum(sigma="2 NM", sea="coast: none") + f"segments: [{{name: S, area: {square(400)}}}]\n"
     )

@@ -11,18 +11,21 @@ from lastknown.arrays import Floats
 from lastknown.jit import kernel
 from lastknown.search.planning.belief import UnitView
 from lastknown.search.planning.limits import MOST_BLOCKS, Limits, Route
-from lastknown.search.planning.patterns.blocks import COLUMNS, fit
+from lastknown.search.planning.patterns.blocks import COLUMNS, corner_count, fit
 from lastknown.search.planning.patterns.changes import ACCEPT, FILL, change, copy_blocks
 from lastknown.search.planning.rules.obstacles import Obstacles
 from lastknown.search.planning.rules.scoring import (
     FOOTPRINT_COLUMNS,
     breach,
     earnings,
+    overlaps,
     sketch,
     trace,
 )
 
 BLOCK_PRICE = 0.01  # a further block must add this share, since crews prefer a simple plan
+OVERLAP_PRICE = 0.02  # and this much more for each block that it lies right over
+LOOP_PRICE = 0.002  # for each waypoint of a loop, of which one has about five
 UNIFORMS = 8  # for each trial
 FULL = 0.99  # of its time; a sortie that uses this much has none to spare
 # The chance that a trial is stretched to fill the time. Mostly it does as the sortie does now.
@@ -37,6 +40,18 @@ class Annealing(NamedTuple):
     temperature: float  # at first, as a share of the value
     strictness: float  # the value lost for each metre of breach
     exact: bool = False  # judged leg by leg, or else by the sketch
+
+
+@kernel
+def price_of(blocks: Floats, count: int, route: Route) -> float:
+    """Of being hard to follow, as a share of what the sortie earns."""
+    in_loops = route.first[count] - route.first[0]
+    for b in range(count):
+        in_loops -= corner_count(blocks[b])
+    price: float = BLOCK_PRICE * count + LOOP_PRICE * in_loops
+    if count > 1:
+        price += OVERLAP_PRICE * overlaps(blocks, count, route)
+    return price
 
 
 @kernel
@@ -94,7 +109,7 @@ def anneal(
             trace(route.points[:waypoints], route.times[:waypoints], view, misses)
         else:
             sketch(trial, trial_count, limits.middle, route, view, misses)
-        earned = earnings(misses, gains, unfound) * (1 - BLOCK_PRICE * trial_count)
+        earned = earnings(misses, gains, unfound) / (1 + price_of(trial, trial_count, route))
         if earned - penalty > score - allowance:
             copy_blocks(trial, 0, blocks, 0, trial_count)
             count = trial_count

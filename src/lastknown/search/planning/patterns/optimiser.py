@@ -15,7 +15,7 @@ from lastknown.search.planning.belief import PlanningBelief, UnitView
 from lastknown.search.planning.drafts import Draft, TrackProblem
 from lastknown.search.planning.limits import MOST_BLOCKS, Limits, Route
 from lastknown.search.planning.patterns import blocks as p
-from lastknown.search.planning.patterns.annealing import BLOCK_PRICE, UNIFORMS, anneal
+from lastknown.search.planning.patterns.annealing import UNIFORMS, anneal, price_of
 from lastknown.search.planning.patterns.rounds import EXTENSION, STRICT, Round
 from lastknown.search.planning.patterns.seeding import first_guess, followable
 from lastknown.search.planning.sorties import Sortie
@@ -89,8 +89,8 @@ class PatternPlanner:
             candidate.problem, candidate.sorties, round_, stream, everyone
         )
         value = judge.value(self.problem.draft(sorties, judge).misses)
-        blocks_each = np.mean([len(sortie.blocks) for sortie in sorties])
-        score = value * (1 - BLOCK_PRICE * blocks_each) - penalty
+        prices = [price_of(blocks, len(blocks), route) for blocks, route, *_ in sorties if route]
+        score = value / (1 + sum(prices) / len(sorties)) - penalty
         return _Candidate(float(score), candidate.problem, sorties)
 
     def _swept(

@@ -243,6 +243,22 @@ def _gap_along(one: Floats, other: Floats) -> float:
 
 
 @kernel
+def overlaps(blocks: Floats, count: int, route: Route) -> float:
+    """Summed over the pairs of blocks: how deep one lies in the other, in the lesser's width."""
+    shapes, total = np.empty((2 * count, FOOTPRINT_COLUMNS)), 0.0
+    footprints(blocks, count, route, shapes)
+    for k in range(0, 2 * count, 2):
+        for j in range(0, k, 2):
+            one, other = shapes[k], shapes[j]
+            depth = -max(_gap_along(one, other), _gap_along(other, one))
+            half_width = min(
+                min(one[HALF_LENGTH], one[HALF_WIDTH]), min(other[HALF_LENGTH], other[HALF_WIDTH])
+            )
+            total += min(max(depth, 0.0) / (2 * half_width + 1), 1.0)
+    return total
+
+
+@kernel
 def breach(
     blocks: Floats,
     count: int,
