@@ -31,8 +31,8 @@ def write_case(path, thing, environment, scenarios, assets):
     return path
 
 
-def asset(name, width, start=DAY_ONE, kind="aircraft", speed="150 kt", hours=3):
-    times = f"start: {start}, duration: {hours} h, reserve: 0%"
+def asset(name, width, start=DAY_ONE, kind="aircraft", speed="150 kt", hours=3, turns=True):
+    times = f"start: {start}, duration: {hours} h, reserve: 0%" + ", turn_time: 0 s" * (not turns)
     return (
         f"{{name: {name}, kind: {kind}, speed: {speed}, {times}, sensor: {{sweep_width: {width}}}}}"
     )
@@ -92,7 +92,8 @@ def hours(folder):
     rows = []
     print("| case | manual: hours | POS | ours: POS | hours needed | limit: hours needed |")
     for name, (thing, environment, scenarios, width, second) in CASES.items():
-        case = write_case(folder / "case.yaml", thing, environment, scenarios, [asset("A", width)])
+        assets = [asset("A", width, turns=False)]  # the manual's hours leave them out
+        case = write_case(folder / "case.yaml", thing, environment, scenarios, assets)
         try:
             rows.append(compare(case, second))
             print("| {} | {:.1f} | {:.1%} | {:.1%} | {:.0%} | {:.0%} |".format(name, *rows[-1]))

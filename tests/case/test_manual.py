@@ -21,7 +21,17 @@ def sections(text):
 
 
 @pytest.mark.parametrize(
-    "page", ["sea.md", "inshore.md", "clues.md", "seabed.md", "land.md", "planning.md"]
+    "page",
+    [
+        "sea.md",
+        "inshore.md",
+        "night.md",
+        "several.md",
+        "clues.md",
+        "seabed.md",
+        "land.md",
+        "planning.md",
+    ],
 )
 def test_each_example_case_maps_and_plans(folder, page):
     examples = blocks(page, "yaml")

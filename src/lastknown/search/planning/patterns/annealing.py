@@ -39,6 +39,7 @@ class Annealing(NamedTuple):
     step_size: float  # the largest change, as a share of a block's size
     temperature: float  # at first, as a share of the value
     strictness: float  # the value lost for each metre of breach
+    thrift: float = 1.0  # the share of the prices charged; a new block needs time to earn its keep
     exact: bool = False  # judged leg by leg, or else by the sketch
 
 
@@ -109,7 +110,9 @@ def anneal(
             trace(route.points[:waypoints], route.times[:waypoints], view, misses)
         else:
             sketch(trial, trial_count, limits.middle, route, view, misses)
-        earned = earnings(misses, gains, unfound) / (1 + price_of(trial, trial_count, route))
+        earned = earnings(misses, gains, unfound) / (
+            1 + annealing.thrift * price_of(trial, trial_count, route)
+        )
         if earned - penalty > score - allowance:
             copy_blocks(trial, 0, blocks, 0, trial_count)
             count = trial_count

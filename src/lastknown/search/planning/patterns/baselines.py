@@ -10,7 +10,7 @@ from lastknown.search.planning.belief import PlanningBelief, UnitView
 from lastknown.search.planning.patterns.blocks import follow
 from lastknown.search.planning.patterns.seeding import followable
 from lastknown.search.planning.rules.obstacles import NO_OBSTACLES
-from lastknown.search.planning.sorties import Sortie, finished, limits_of
+from lastknown.search.planning.sorties import Part, flown, limits_of
 from lastknown.search.planning.unit import Unit
 from lastknown.search.scenarios.fix import PROBABLE_ERROR
 
@@ -111,7 +111,8 @@ def _flown(belief: PlanningBelief, index: int, points: Complexes) -> Track:
     unit = belief.units[index]
     limits = limits_of(unit, belief.plane)
     drift = followable(complex(belief.weights @ belief.views[index].velocities), limits)
-    sortie = Sortie(route=follow(points, drift, limits, NO_OBSTACLES))
-    if done := finished(unit, sortie, belief.plane, NO_OBSTACLES):
-        return done[0].track
-    return Track.chain(unit.name, [])
+    route = follow(points, drift, limits._replace(turn_time=0.0), NO_OBSTACLES)
+    search = route.points[slice(*route.first[:2])]
+    parts, slowing = [Part("free", 0, len(search) - 1)], limits._replace(holds_speed=False)
+    done, _ = flown(unit, search, parts, belief.plane, slowing, NO_OBSTACLES)
+    return done[0].track if done else Track.chain(unit.name, [])

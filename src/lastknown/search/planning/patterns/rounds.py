@@ -19,8 +19,8 @@ class Round(NamedTuple):
 
 
 # Early rounds may break the rules a little, so that a pattern can slide past an obstacle.
-_LOOSE = Annealing(step_size=0.5, temperature=0.004, strictness=0.5)
-_WARM = Annealing(step_size=0.5, temperature=0.003, strictness=1.5)
+_LOOSE = Annealing(step_size=0.5, temperature=0.004, strictness=0.5, thrift=0.25)
+_WARM = Annealing(step_size=0.5, temperature=0.003, strictness=1.5, thrift=0.5)
 _COOL = Annealing(step_size=0.4, temperature=0.001, strictness=6.0)
 _GREEDY = Annealing(step_size=0.3, temperature=0.0, strictness=STRICT)
 _FINE = _GREEDY._replace(step_size=0.2)
