@@ -84,7 +84,7 @@ def case_called(name, folder):
         subprocess.run([*LASTKNOWN, "demo", "--folder", folder], check=True, capture_output=True)
         return next(folder.glob("*.yaml"))
     folder.mkdir()
-    case = Path(shutil.copy(HERE.parent / "src/lastknown/case/starter.yaml", folder))
+    case = Path(shutil.copy(HERE.parent / "src/lastknown/search/case/starter.yaml", folder))
     if name == "large":
         case.write_text(case.read_text().replace("format: 1", "format: 1\nparticles: 1000000"))
     return case

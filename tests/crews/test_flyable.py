@@ -239,3 +239,18 @@ def test_a_low_helicopter_keeps_away_from_a_drones_segment(load):
     assert (
         shapely.linestrings(flown.real, flown.imag).distance(shapely.box(-400, -400, 400, 400)) > NM
     )
+
+
+@pytest.mark.parametrize("seed", [8, 12, 15])
+def test_aircraft_that_share_a_base_a_height_and_a_detour_stay_safe(load, seed):
+    rng = np.random.default_rng(seed)
+    base = 18 * NM * np.exp(7j * rng.random())
+    shared = f"altitude: 500 ft, {bases(base)}"
+    closed = f"keep_out: [{square(1.5 * NM, rng.uniform(0.2, 0.5) * base)}]"
+    crews = unit(more=shared, width="0.4 NM"), unit("fixed-wing", 130, "0.5 NM", shared, "B")
+    plan = load(adrift(*crews, sigma="4 NM", more=closed)).plan()
+    assert closest(plan) > NM
+    for tasking in plan.scored.proposal.taskings:
+        assert not tasking.breaches
+        speeds = np.abs(tasking.track.legs) / np.diff(tasking.track.time)
+        assert speeds.min() > 0.95 * tasking.unit.speed

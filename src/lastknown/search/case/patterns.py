@@ -101,7 +101,7 @@ def as_entry(pattern: Pattern) -> dict[str, Any]:
         "heading": bearing(shape.first_leg),
         "legs": str(shape.legs),
         "leg_length": f"{abs(shape.first_leg):.1f} m",
-        "track_spacing": f"{shape.spacing:.2f} m",
+        "track_spacing": f"{shape.spacing or 1:.2f} m",  # a sector or a lone leg may have none
         "first_turn": "right" if shape.turns_right else "left",
     }
     drift = {"speed": f"{abs(shape.drift) / KNOT:.4f} kt", "toward": bearing(shape.drift)}

@@ -118,16 +118,11 @@ def _laid(patterns: list[Pattern], plane: Plane, limits: Limits) -> tuple[Comple
 
 
 def _left(rest: Complexes, parts: list[Part], gone: int) -> tuple[Complexes, list[Part]]:
-    """The next flight takes up a pattern where the last one broke off, as a path."""
-    parts = [each for each in parts if each.last > gone and len(rest)]
-    hop = max(parts[0].first - gone, 0) if parts else len(rest)
-    gone += hop
-    return rest[hop:], [
-        Part(
-            name,
-            max(first - gone, 0),
-            last - gone,
-            shape if first > gone - (hop > 0) or not gone else None,
-        )
-        for name, first, last, shape in parts
-    ]
+    """For the next flight, which takes up a pattern that was broken off as a path."""
+    if not (parts := [each for each in parts if each.last > gone and len(rest)]):
+        return rest[:0], []
+    if gone and parts[0].first <= gone:
+        parts[0] = parts[0]._replace(first=gone, shape=None)
+    start = parts[0].first
+    renumbered = [each._replace(first=each.first - start, last=each.last - start) for each in parts]
+    return rest[start - gone :], renumbered

@@ -38,24 +38,25 @@ class Steered(NamedTuple):
 
 def steered(search: Complexes, limits: Limits, obstacles: Obstacles) -> Steered:
     """From its base and back, by the shortest way round the obstacles."""
-    has_start, has_end = np.isfinite([limits.start_at, limits.end_at])
-    corners = np.r_[[limits.start_at] * int(has_start), search, [limits.end_at] * int(has_end)]
+    there = transit_corners(obstacles, 0, limits.start_at, search[0])[::-1]
+    back = transit_corners(obstacles, 1, limits.end_at, search[-1])
+    corners = np.r_[there, search, back]
     is_new = np.abs(np.diff(corners, prepend=np.inf)) > SAME_PLACE
-    points = np.empty(LOOP_WAYPOINTS * (len(corners) + 1), complex)
-    places = np.empty(is_new.sum(), np.int64)
-    points = points[: with_loops(corners[is_new], limits, obstacles, points, places)]
-    is_briefed = np.isin(np.arange(len(points)), places)
-    places = places[np.cumsum(is_new) - 1][int(has_start) :][: len(search)]
+    own = (np.cumsum(is_new) - 1)[len(there) : len(there) + len(search)]
 
-    if len(points) > 1:
-        there = way_round(obstacles, 0, points[0], points[1])[::-1] if has_start else []
-        back = way_round(obstacles, 1, points[-1], points[-2]) if has_end else []
-        before = np.array([1] * len(there) + [len(points) - 1] * len(back), int)
-        points = np.insert(points, before, there + back)
-        is_briefed = np.insert(is_briefed, before, True)
-        places += np.searchsorted(before, places, "right")
+    points = np.empty(LOOP_WAYPOINTS * (len(corners) + 1), complex)
+    places, searching = np.empty(is_new.sum(), np.int64), (int(own[0]), int(own[-1]))
+    points = points[: with_loops(corners[is_new], searching, limits, obstacles, points, places)]
+    is_briefed, places = np.isin(np.arange(len(points)), places), places[own]
     times = np.empty(len(points))
     return Steered(points, times, time_turns(points, limits, obstacles, times), is_briefed, places)
+
+
+def transit_corners(obstacles: Obstacles, which: int, base: complex, point: complex) -> Complexes:
+    """The corners from a point to a base, if the unit has that one."""
+    return np.array(
+        [*way_round(obstacles, which, base, point), base] if base == base else [], complex
+    )
 
 
 def cut_to_time(

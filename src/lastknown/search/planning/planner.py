@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
+from itertools import product
 
 import numpy as np
 import shapely
@@ -11,7 +12,8 @@ from lastknown.arrays import Floats
 from lastknown.earth.coast import Shore
 from lastknown.earth.geodesy import Plane
 from lastknown.earth.positions import Position
-from lastknown.earth.units import HOUR
+from lastknown.earth.times import Period
+from lastknown.earth.units import HOUR, MINUTE
 from lastknown.jit import in_threads, one_blas_thread
 from lastknown.search.evidence.searched_area import SearchedArea
 from lastknown.search.evidence.searched_track import SearchedTrack
@@ -26,7 +28,7 @@ from lastknown.search.planning.paths.planners import FreePathPlanner, ShorePlann
 from lastknown.search.planning.paths.shore_walk import Beach
 from lastknown.search.planning.patterns.optimiser import PatternPlanner
 from lastknown.search.planning.patterns.rounds import QUICK_ROUNDS, ROUNDS, Round, firmer
-from lastknown.search.planning.rules.airspace import staggered
+from lastknown.search.planning.rules.airspace import are_apart, staggered
 from lastknown.search.planning.rules.grounds import (
     check_keep_out,
     crosses_water,
@@ -48,6 +50,7 @@ from lastknown.search.problem import Problem
 from lastknown.search.survival import Survival
 
 GOOD_ENOUGH = 0.93  # of the limit
+HOLDS = sorted(product(MINUTE * np.array([0, 1, 2, 4, 8, 16]), repeat=2), key=sum)
 OFF_CHART = "It crosses charted water, taken for ground that the chart omits. Check that first."
 
 
@@ -164,13 +167,12 @@ def _with_tracks(
     ladders = InshorePlanner(tracks, charts, rounds is QUICK_ROUNDS)
     draft = improved(draft, ladders)
 
+    done = _finished_apart(tracks, draft)
+
     def tasking(index: int) -> Tasking:
         unit = units[index]
-        flown, described = dict[int, Flight](), list[Pattern]()
-        for k in (k for k in own[index] if draft.sorties[k].route):
-            if done := finished(flights[k], draft.sorties[k], belief.plane, obstacles[k]):
-                flown[k] = done[0]
-                described += done[1]
+        flown = {k: done[k][0] for k in own[index] if k in done}
+        described = [pattern for k in flown for pattern in done[k][1]]
         if not flown:
             return Tasking(unit, why_idle=reasons.get(own[index][0], Idle.CRAMPED).value)
         planners: list[TrackPlanner] = [patterns, free_paths, shore_searches, ladders]
@@ -180,6 +182,23 @@ def _with_tracks(
         return replace(tasking, cautions=[OFF_CHART] * bool(is_wet))
 
     return Proposal(in_threads("Planning", tasking, range(len(units))), ideal, belief)
+
+
+def _finished_apart(problem: TrackProblem, draft: Draft) -> dict[int, tuple[Flight, list[Pattern]]]:
+    """By flight. The planners take a transit to be straight. Where the real one, round a keep-out
+    area, comes too near another aircraft, it sets out a little later or turns for home sooner."""
+    units, done = problem.belief.units, dict[int, tuple[Flight, list[Pattern]]]()
+
+    for k, (unit, sortie) in enumerate(zip(units, draft.sorties, strict=True)):
+        for later, sooner in HOLDS if sortie.route else ():
+            held = replace(unit, period=Period(unit.period.start + later, unit.period.end - sooner))
+            flown = finished(held, sortie, problem.belief.plane, problem.obstacles[k])
+            rivals = ((units[j], other.track) for j, (other, _) in done.items())
+            if flown and all(are_apart(unit, flown[0].track, *each) for each in rivals):
+                done[k] = flown
+            if not flown or k in done:
+                break
+    return done
 
 
 def _beaches(problem: TrackProblem, land: Shore) -> dict[int, Beach]:

@@ -9,7 +9,13 @@ from lastknown.arrays import Complexes, Floats
 from lastknown.earth.geodesy import Plane, bearing_of, offset_between
 from lastknown.earth.positions import Position
 from lastknown.earth.times import Period
-from lastknown.search.planning.flights import Flight, cut_to_time, flight_of, steered
+from lastknown.search.planning.flights import (
+    Flight,
+    cut_to_time,
+    flight_of,
+    steered,
+    transit_corners,
+)
 from lastknown.search.planning.limits import Limits, Route
 from lastknown.search.planning.patterns import blocks as p
 from lastknown.search.planning.rules.obstacles import NO_OBSTACLES, Obstacles
@@ -163,7 +169,7 @@ def _corners_of(
     real = [each for each in parts if each.shape and abs(each.shape.first_leg) >= 1]
     if real and all(each in real or each.last - each.first == 1 for each in parts):
         return search, real
-    search = np.r_[route.points[: first[0]], search]
+    search = np.r_[transit_corners(obstacles, 0, limits.start_at, search[0])[::-1], search]
     return search, [Part("free", 0, len(search) - 1)]
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from lastknown.arrays import Complexes, Floats, Ints
 from lastknown.jit import helper, kernel
 from lastknown.search.planning.limits import Limits
-from lastknown.search.planning.rules.obstacles import Obstacles, climbing, room_at
+from lastknown.search.planning.rules.obstacles import Obstacles, climbing, room_at, trespass
 
 LONGEST_LEAD = 1.92  # radii, for a corner of 125°; a sharper one would cut off too much
 DEEPEST_CUT = 0.55  # radii; the most by which a turn of up to that much strays from its two legs
@@ -23,10 +23,16 @@ ARC_STEP = np.radians(20)  # between the fixes of a track in a turn
 
 @kernel
 def with_loops(
-    corners: Complexes, limits: Limits, obstacles: Obstacles, points: Complexes, places: Ints
+    corners: Complexes,
+    searching: tuple[int, int],
+    limits: Limits,
+    obstacles: Obstacles,
+    points: Complexes,
+    places: Ints,
 ) -> int:
     """Fill `points` with the corners and any loops, and `places` with where each corner went.
-    Returns the number of points. Beside an obstacle, the turn onto or off a transit has no loop."""
+    Returns the number of points. The search runs between two of the corners. In a transit, and at
+    its ends, a loop that would meet an obstacle is not made."""
     count, radius = len(corners), limits.radius
     size, k = 0, 0
     room = 0.0  # what the last turn left of the leg that leads to corner k
@@ -40,31 +46,36 @@ def with_loops(
         fits = lead <= SLACK * min(room, leg, LONGEST_LEAD * radius)
         fits = fits and (is_long or lead + next_lead <= SLACK * leg)
         is_full = size + LOOP_WAYPOINTS + count - k > len(points)
-        is_free = limits.holds_speed and not (fits or is_full)
-        if not is_free or _is_shut_in(corners, k, limits, obstacles):
+        # A short cross leg is not flown at all: the loop takes its place.
+        joins = k + 1 if not is_long and leg < _leg(corners, k + 1) else k
+        looped = size
+        if limits.holds_speed and not (fits or is_full):
+            looped = _loop(corners, k, joins, radius, points, size)
+            points[looped] = corners[joins]
+            is_transit = k <= searching[0] or joins >= searching[1]
+            if is_transit and _is_blocked(obstacles, points[size - 1 : looped + 1]):
+                looped = size
+        if looped == size:
             room = max(leg - lead, 0.0)
             k += 1
             continue
-        # A short cross leg is not flown at all: the loop takes its place.
-        joins = k + 1 if not is_long and leg < _leg(corners, k + 1) else k
-        size = _loop(corners, k, joins, radius, points, size)
-        room = _leg(corners, joins)
+        size, room = looped, _leg(corners, joins)
         if joins > k:
-            points[size], places[joins] = corners[joins], size
+            places[joins] = size
             size += 1
         k = joins + 1
     return size
 
 
 @helper
-def _length(vector: complex) -> float:
+def length_of(vector: complex) -> float:
     length: float = np.sqrt(vector.real * vector.real + vector.imag * vector.imag)
     return length
 
 
 @helper
 def _leg(points: Complexes, k: int) -> float:
-    return _length(points[k + 1] - points[k]) if k + 1 < len(points) else 0.0
+    return length_of(points[k + 1] - points[k]) if k + 1 < len(points) else 0.0
 
 
 @helper
@@ -73,16 +84,17 @@ def _sharpness(points: Complexes, k: int) -> float:
     if not 0 < k < len(points) - 1:
         return 0.0
     turn = (points[k + 1] - points[k]) * (points[k] - points[k - 1]).conjugate()
-    size = _length(turn)
+    size = length_of(turn)
     sharpness: float = np.sqrt(max(size - turn.real, 0.0) / (abs(size + turn.real) + 1e-12))
     return sharpness
 
 
 @helper
-def _is_shut_in(corners: Complexes, k: int, limits: Limits, obstacles: Obstacles) -> bool:
-    is_first = k == 1 and limits.start_at == limits.start_at
-    is_last = k == len(corners) - 2 and limits.end_at == limits.end_at
-    return (is_first or is_last) and room_at(obstacles, corners[k]) < LOOP_ROOM * limits.radius
+def _is_blocked(obstacles: Obstacles, points: Complexes) -> bool:
+    blocked = 0.0
+    for k in range(len(points) - 1):
+        blocked += trespass(obstacles, points[k], points[k + 1])
+    return blocked > 0
 
 
 @helper
@@ -106,7 +118,7 @@ def _loop(corners: Complexes, k: int, joins: int, r: float, points: Complexes, s
         side, has_three = 1.0 - 2 * (word % 2), word >= 4
         end_side = -side if word // 2 == 1 else side
         apart = end + 1j * end_side * r * new - start - 1j * side * r * old  # the circles' centres
-        distance, offset = _length(apart) + 1e-9, (end_side - side) * r
+        distance, offset = length_of(apart) + 1e-9, (end_side - side) * r
         if distance < abs(offset) or (has_three and distance > 4 * r):
             continue
         run, bend = 0.0, 0.0

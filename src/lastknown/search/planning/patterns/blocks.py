@@ -13,7 +13,7 @@ from lastknown.earth.geodesy import Plane, offset_between
 from lastknown.jit import helper, kernel
 from lastknown.search.planning.limits import Limits, Route
 from lastknown.search.planning.rules.obstacles import Obstacles, climbing, transit
-from lastknown.search.planning.turns import time_turns, with_loops
+from lastknown.search.planning.turns import length_of, time_turns, with_loops
 
 SHAPE, X, Y, ANGLE, LEGS, SPACING, LENGTH, U, V = range(9)
 COLUMNS = 9
@@ -84,18 +84,12 @@ def _best_variant(block: Floats, group: int, axis: complex, before: complex, aft
     for variant in range(4 if block[SHAPE] == LADDER else 1):
         cost = 0.0
         if before == before:
-            cost += _norm(centre + axis * _mirrored(entry, variant) - before)
+            cost += length_of(centre + axis * _mirrored(entry, variant) - before)
         if after == after:
-            cost += _norm(centre + axis * _mirrored(exit_, variant) - after)
+            cost += length_of(centre + axis * _mirrored(exit_, variant) - after)
         if cost < least:
             best, least = variant, cost
     return best
-
-
-@helper
-def _norm(vector: complex) -> float:
-    length: float = np.sqrt(vector.real * vector.real + vector.imag * vector.imag)
-    return length
 
 
 @helper
@@ -152,7 +146,7 @@ def _go_home(route: Route, size: int, limits: Limits, obstacles: Obstacles) -> i
     if limits.end_at != limits.end_at:
         return size
     here, home = route.points[size - 1], limits.end_at
-    way = max(_norm(home - here), transit(obstacles, 1, home, here))
+    way = max(length_of(home - here), transit(obstacles, 1, home, here))
     turn = turning(limits, here - route.points[max(size - 2, 0)], home - here)
     turn += climbing(obstacles.relief, limits, here, home)
     route.points[size], route.times[size] = home, route.times[size - 1] + turn + way / limits.speed
@@ -194,14 +188,16 @@ def lay_out(blocks: Floats, count: int, limits: Limits, obstacles: Obstacles, ro
 def _steer(corners: Complexes, limits: Limits, obstacles: Obstacles, route: Route) -> Ints:
     """Fill the route with the waypoints that round the corners. Returns where each corner is."""
     places = np.empty(len(corners), np.int64)
-    size = with_loops(corners, limits, obstacles, route.points, places)
+    has_start, has_end = limits.start_at == limits.start_at, limits.end_at == limits.end_at
+    searching = int(has_start), len(corners) - 1 - int(has_end)
+    size = with_loops(corners, searching, limits, obstacles, route.points, places)
     points, times = route.points[:size], route.times[:size]
     time_turns(points, limits, obstacles, times)
-    if limits.start_at == limits.start_at:
+    if has_start:
         detour = _detour(limits, obstacles, 0, points[0], points[1])
         for k in range(1, size):
             times[k] += detour
-    if limits.end_at == limits.end_at:
+    if has_end:
         times[-1] += _detour(limits, obstacles, 1, points[-1], points[-2])
     return places
 
@@ -209,7 +205,7 @@ def _steer(corners: Complexes, limits: Limits, obstacles: Obstacles, route: Rout
 @helper
 def _detour(limits: Limits, obstacles: Obstacles, which: int, base: complex, end: complex) -> float:
     """The seconds that going round an obstacle adds to a transit."""
-    return max(transit(obstacles, which, base, end) - _norm(end - base), 0.0) / limits.speed
+    return max(transit(obstacles, which, base, end) - length_of(end - base), 0.0) / limits.speed
 
 
 @kernel

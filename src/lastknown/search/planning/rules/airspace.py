@@ -16,6 +16,7 @@ from lastknown.search.planning.limits import Route
 from lastknown.search.planning.turns import DEEPEST_CUT
 from lastknown.search.planning.unit import Unit
 
+BETWEEN_ARRIVALS = 45.0  # seconds; over a mile, at a helicopter's speed
 ROUNDING = 1.02  # so that rounding in an export cannot bring two units too close
 # A row of traffic is one leg of an aircraft at the same height.
 X0, Y0, T0, X1, Y1, T1, GAP, IS_TRANSIT = range(8)
@@ -93,15 +94,29 @@ def closest_approach(ones: list[Track], others: list[Track]) -> Approach | None:
     return min(found, default=None)
 
 
+def are_apart(unit: Unit, track: Track, other: Unit, its_track: Track) -> bool:
+    """Aircraft at one height keep their distance. At two, they do not come home together."""
+    if unit.is_level_with(other):
+        nearest = closest_approach([track], [its_track])
+        return not nearest or nearest.metres >= unit.separation_from(other)
+    if not (unit.is_crewed_aircraft and other.is_crewed_aircraft and unit.end_at and other.end_at):
+        return True
+    share_a_base = abs(offset_between(*unit.end_at, *other.end_at)) < unit.level_separation
+    return not share_a_base or abs(track.time[-1] - its_track.time[-1]) >= BETWEEN_ARRIVALS
+
+
 def staggered(units: list[Unit]) -> list[Unit]:
-    """Of two aircraft that would leave one place together at one height, the slower waits."""
+    """Of two aircraft that would leave one place together, the slower waits, whatever heights they
+    are to climb to."""
     waiting = {unit.name: unit for unit in units}
     for first, second in combinations(sorted(units, key=lambda unit: -unit.speed), 2):
         first, second = waiting[first.name], waiting[second.name]
-        if not (first.start_at and second.start_at and first.is_level_with(second)):
+        has_crew = first.is_crewed_aircraft or second.is_crewed_aircraft
+        if not (first.start_at and second.start_at and has_crew and first.must_avoid(second)):
             continue
-        if abs(offset_between(*first.start_at, *second.start_at)) < margin_between(first, second):
-            wait = 1.2 * margin_between(first, second) / second.speed
+        gap = max(margin_between(first, second), first.level_separation, second.level_separation)
+        if abs(offset_between(*first.start_at, *second.start_at)) < gap:
+            wait = 1.2 * gap / max(second.speed, first.speed / 2)
             start = float(np.ceil(first.period.start + wait))
             if first.period.start - wait < second.period.start < start < second.period.end:
                 waiting[second.name] = replace(second, period=Period(start, second.period.end))
