@@ -130,7 +130,7 @@ def test_a_helicopter_follows_the_contours_too(load, tmp_path):
 
 def closest(plan):
     one, other = plan.tracks.values()
-    both = np.arange(max(one.time[0], other.time[0]), min(one.time[-1], other.time[-1]))
+    both = np.linspace(max(one.time[0], other.time[0]), min(one.time[-1], other.time[-1]), 9000)
     here, there = (np.interp(both, t.time, offsets(t.lat, t.lon)) for t in (one, other))
     return np.abs(here - there).min()
 
