@@ -184,7 +184,7 @@ class Belief:
 
     def plot(self, panels: bool = True) -> "Figure":
         """The chart. After a search it has three panels, unless `panels` is False."""
-        from lastknown.search.report.search_figures import belief_figure
+        from lastknown.search.report.belief_figure import belief_figure
 
         return belief_figure(self.case, self.snapshot, panels)
 
@@ -229,7 +229,7 @@ class Plan:
 
     def plot(self, ideal: bool = True) -> "Figure":
         """The patterns over the probability and, unless `ideal` is False, the limit beside them."""
-        from lastknown.search.report.search_figures import plan_figure
+        from lastknown.search.report.plan_figure import plan_figure
 
         return plan_figure(self.case, self.scored, ideal)
 

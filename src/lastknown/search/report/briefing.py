@@ -20,7 +20,7 @@ from lastknown.search.report.action_plan import sections, subject
 from lastknown.search.report.briefing_chart import unit_figure
 from lastknown.search.report.briefing_sheet import sheet
 from lastknown.search.report.orders import Orders, orders_of
-from lastknown.search.report.search_figures import plan_figure
+from lastknown.search.report.plan_figure import plan_figure
 from lastknown.search.results import ScoredPlan
 
 

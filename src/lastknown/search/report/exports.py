@@ -41,7 +41,7 @@ def save_belief(case: CaseFile, snapshot: Snapshot, path: Path) -> None:
     elif suffix in RASTERS:
         _save_raster(case, snapshot, path)
     else:
-        from lastknown.search.report.search_figures import belief_figure
+        from lastknown.search.report.belief_figure import belief_figure
 
         save_figure(belief_figure(case, snapshot), path)
 
@@ -71,7 +71,7 @@ def save_plan(case: CaseFile, plan: ScoredPlan, path: Path) -> None:
 
         write_briefing(case, plan, path)
     else:
-        from lastknown.search.report.search_figures import plan_figure
+        from lastknown.search.report.plan_figure import plan_figure
 
         save_figure(plan_figure(case, plan), path)
 
