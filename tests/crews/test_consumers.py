@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import shutil
 import struct
 import subprocess
@@ -61,7 +62,8 @@ def test_routes_survive_garmins_format(files):
 def test_gdal_finds_every_unit_and_every_keep_out_area(files, name):
     listing = run("ogrinfo", "-al", "-q", files / name)
     for words in ("Helo", "Boat", "Drone", "KEEP OUT 1", "KEEP OUT 2 (Drone)"):
-        assert f"= {words}\n" in listing
+        # In GPX an area is several numbered routes, if it has a hole or a long edge.
+        assert re.search(rf"= {re.escape(words)}( \d)?\n", listing)
 
 
 def test_each_unit_has_one_page_with_its_keep_out_areas(files):

@@ -224,6 +224,7 @@ def test_with_a_survival_curve_the_aim_is_a_find_alive(load):
 def test_flights_keep_to_their_battery_and_waypoints(load):
     ring = datum(sigma="25 m, then: [{run: 100 s, speed: 5 m/s}]")
     more = f"start_at: {place()}, battery: 15 min, swap_time: 5 min, most_waypoints: 60"
+    more += ", turn_time: 0 s"  # free turns make a path want more waypoints than it may have
     drone = {
         "hours": 0.6,
         "width": "40 m, curve: definite-range",

@@ -12,7 +12,7 @@ from lastknown.earth.times import Period
 from lastknown.earth.track import Track
 from lastknown.search.planning.limits import Limits
 from lastknown.search.planning.rules.obstacles import Obstacles, way_round
-from lastknown.search.planning.turns import LOOP_WAYPOINTS, rounded, time_turns, with_loops
+from lastknown.search.planning.turns import LOOP_WAYPOINTS, SLACK, rounded, time_turns, with_loops
 from lastknown.search.planning.unit import Unit
 
 SAME_PLACE = 0.01  # metres
@@ -46,7 +46,8 @@ def steered(search: Complexes, limits: Limits, obstacles: Obstacles) -> Steered:
 
     points = np.empty(LOOP_WAYPOINTS * (len(corners) + 1), complex)
     places, searching = np.empty(is_new.sum(), np.int64), (int(own[0]), int(own[-1]))
-    points = points[: with_loops(corners[is_new], searching, limits, obstacles, points, places)]
+    size = with_loops(corners[is_new], searching, limits, obstacles, SLACK, points, places)
+    points = points[:size]
     is_briefed, places = np.isin(np.arange(len(points)), places), places[own]
     times = np.empty(len(points))
     return Steered(points, times, time_turns(points, limits, obstacles, times), is_briefed, places)

@@ -15,7 +15,9 @@ from lastknown.search.planning.rules.obstacles import Obstacles, climbing, room_
 
 LONGEST_LEAD = 1.92  # radii, for a corner of 125°; a sharper one would cut off too much
 DEEPEST_CUT = 0.55  # radii; the most by which a turn of up to that much strays from its two legs
-SLACK = 1.02  # a lead may be this much too long, so that rounding makes no loop
+# A lead may be this much too long and make no loop. The planner uses all that it is allowed,
+# so it has less: a pattern that is rounded for the case file must not gain a loop.
+SLACK, PLANNING_SLACK = 1.02, 1.015
 LOOP_ROOM, LOOP_WAYPOINTS = 6.0, 13  # the most that a loop needs: radii, and waypoints
 LOOP_CORNER = np.radians(100)  # a loop's arcs are cut into corners no sharper than this
 ARC_STEP = np.radians(20)  # between the fixes of a track in a turn
@@ -27,6 +29,7 @@ def with_loops(
     searching: tuple[int, int],
     limits: Limits,
     obstacles: Obstacles,
+    slack: float,
     points: Complexes,
     places: Ints,
 ) -> int:
@@ -42,9 +45,9 @@ def with_loops(
         leg = _leg(corners, k)
         lead = radius * _sharpness(corners, k)
         next_lead = radius * min(_sharpness(corners, k + 1), LONGEST_LEAD)
-        is_long = SLACK * leg >= 2 * radius
-        fits = lead <= SLACK * min(room, leg, LONGEST_LEAD * radius)
-        fits = fits and (is_long or lead + next_lead <= SLACK * leg)
+        is_long = slack * leg >= 2 * radius
+        fits = lead <= slack * min(room, leg, LONGEST_LEAD * radius)
+        fits = fits and (is_long or lead + next_lead <= slack * leg)
         is_full = size + LOOP_WAYPOINTS + count - k > len(points)
         # A short cross leg is not flown at all: the loop takes its place.
         joins = k + 1 if not is_long and leg < _leg(corners, k + 1) else k

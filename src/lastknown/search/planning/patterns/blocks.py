@@ -13,7 +13,7 @@ from lastknown.earth.geodesy import Plane, offset_between
 from lastknown.jit import helper, kernel
 from lastknown.search.planning.limits import Limits, Route
 from lastknown.search.planning.rules.obstacles import Obstacles, climbing, transit
-from lastknown.search.planning.turns import length_of, time_turns, with_loops
+from lastknown.search.planning.turns import PLANNING_SLACK, length_of, time_turns, with_loops
 
 SHAPE, X, Y, ANGLE, LEGS, SPACING, LENGTH, U, V = range(9)
 COLUMNS = 9
@@ -190,7 +190,7 @@ def _steer(corners: Complexes, limits: Limits, obstacles: Obstacles, route: Rout
     places = np.empty(len(corners), np.int64)
     has_start, has_end = limits.start_at == limits.start_at, limits.end_at == limits.end_at
     searching = int(has_start), len(corners) - 1 - int(has_end)
-    size = with_loops(corners, searching, limits, obstacles, route.points, places)
+    size = with_loops(corners, searching, limits, obstacles, PLANNING_SLACK, route.points, places)
     points, times = route.points[:size], route.times[:size]
     time_turns(points, limits, obstacles, times)
     if has_start:
