@@ -8,7 +8,7 @@ REFEREES := $(wildcard $(addprefix ../shared/,check.py score_drifters.py score_s
 INCIDENTS := ../shared/check_incidents.py
 FORECASTS := ../shared/score_forecasts.py
 
-.PHONY: demo test lint referees benchmarks
+.PHONY: demo test lint referees checks incidents benchmarks
 
 demo: .venv/installed
 	$(BIN)/lastknown demo
@@ -27,8 +27,12 @@ lint: .venv/installed
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
-referees: .venv/installed
+referees: checks incidents
+
+checks: .venv/installed
 	for script in $(REFEREES); do PATH="$(CURDIR)/$(BIN):$$PATH" python $$script || exit; done
+
+incidents: .venv/installed
 	[ ! -f $(INCIDENTS) ] || $(BIN)/python $(INCIDENTS) same- shore- fly- \
 		clue-beacon clue-weak clue-mistyped clue-boat clue-shipmate
 	[ ! -f $(FORECASTS) ] || $(BIN)/python $(FORECASTS) horizons beacon shipmate stranding
