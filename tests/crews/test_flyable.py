@@ -228,6 +228,18 @@ def test_both_the_setting_out_and_the_arrival_are_told(load, tmp_path):
     assert plan.tracks["A"].time[0] == T0 + 2 * HOUR
 
 
+def test_the_message_has_the_standard_order_and_keeps_the_watchs_words(load, tmp_path):
+    told = "The O'Neill and D'Souza crew, last on 270° in water of 9°C"
+    text = adrift(unit(width="0.5 NM")) + f'incident: {{description: "{told}"}}\n'
+    load(text).plan().save(tmp_path / "a.txt")
+    message = (tmp_path / "a.txt").read_text("ascii")
+    titles = "SITUATION, ACTION, SEARCH AREAS, EXECUTION, COORDINATION, COMMUNICATIONS, REPORTS"
+    assert re.findall(r"(?m)^\d\. (.+)", message) == titles.split(", ")
+    words = " ".join(message.split())
+    assert "The O'Neill and D'Souza crew, last on 270 deg in water of 9 C" in words
+    assert re.search(r"start point \d\d-\d\d\.\d+N 0\d\d-\d\d\.\d+W; first leg \d{3}T", words)
+
+
 def test_a_low_helicopter_keeps_away_from_a_drones_segment(load):
     drone = unit("drone", 16, "40 m", name="D")
     text = (

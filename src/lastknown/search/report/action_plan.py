@@ -1,5 +1,6 @@
 """The search action plan, in the order of the US Coast Guard's (Addendum M16130.2C, appendix C)."""
 
+import re
 import textwrap
 import unicodedata
 from itertools import combinations
@@ -31,6 +32,13 @@ from lastknown.search.results import ScoredPlan
 
 NOT_GIVEN = "not given"
 LINE = 69  # characters, as in a teleprinted message
+PLAIN_SIGNS = {
+    r"°(?=\d)": "-",  # 40°05.20'N is sent as 40-05.20N
+    r"(?<=\d)'(?=[NSEW]\b)": "",
+    r"°(?=T\b)": "",
+    r" ?°(?=[CF]\b)": " ",
+    r"°": " deg",
+}
 USUAL_REPORTS = [
     ("On arrival", "the weather on scene: visibility, wind and seas"),
     ("At once", "any sighting, and any delay of over 30 minutes in setting out"),
@@ -215,16 +223,8 @@ def _in_a_line(rows: list[list[str]]) -> str:
 
 def _wrapped(words: str, indent: str) -> list[str]:
     """Without the signs that messaging systems garble. Names keep their own letters."""
-    for sign, plain in {
-        "°T": "T",
-        " °C": " C",
-        "°": "-",
-        "'N": "N",
-        "'S": "S",
-        "'E": "E",
-        "'W": "W",
-    }.items():
-        words = words.replace(sign, plain)
+    for sign, plain in PLAIN_SIGNS.items():
+        words = re.sub(sign, plain, words)
     words = unicodedata.normalize("NFKC", words.replace("`", ""))
     return textwrap.wrap(
         words, LINE, initial_indent=indent, subsequent_indent=indent + "  ", break_on_hyphens=False
