@@ -110,10 +110,16 @@ def _laid(patterns: list[Pattern], plane: Plane, limits: Limits) -> tuple[Comple
     drifts = np.repeat([each.drift for each in patterns], counts)
     firsts = np.repeat([each.first for each in parts], counts)
     search = in_the_water = np.concatenate(pieces)
-    for _ in range(DRIFT_ROUNDS * bool(drifts.any())):
+    if not drifts.any():
+        return search, parts
+    tried = []
+    for _ in range(DRIFT_ROUNDS):
         way = steered(search, limits, NO_OBSTACLES)
         times = way.times[way.places]
+        tried.append((times[-1], search))
         search = in_the_water + drifts * (times - times[firsts])
+    # A turn that only just fits may have a loop in every other round; the quicker has none.
+    _, search = min(tried[-2:], key=lambda each: each[0])
     return search, parts
 
 
