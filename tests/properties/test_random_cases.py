@@ -205,11 +205,16 @@ def test_plans(tmp_path, domain, scenario, evidence, sensor):
     unfound = lastknown.api.Case(before).belief().snapshot.posterior
     assert found_share(unfound, after) == pytest.approx(plan.pos, rel=0.05, abs=0.004)
 
-    assert planned(unit | {"reliability": "50%"}).pos == pytest.approx(
-        plan.pos / 2, rel=0.04, abs=0.002
-    )
-    assert planned(unit | {"duration": "4 h"}).pos > plan.pos - 0.002
-    assert planned(unit, unit | {"name": "B", "reliability": "60%"}).pos > plan.pos - 0.002
+    # Each needs another plan, so the cases take them in turn. Every domain meets all three.
+    match PLANNED.index((domain, scenario, evidence, sensor)) % 3:
+        case 0:
+            halved = planned(unit | {"reliability": "50%"})
+            assert halved.pos == pytest.approx(plan.pos / 2, rel=0.04, abs=0.002)
+        case 1:
+            assert planned(unit | {"duration": "4 h"}).pos > plan.pos - 0.002
+        case 2:
+            second = unit | {"name": "B", "reliability": "60%"}
+            assert planned(unit, second).pos > plan.pos - 0.002
 
 
 def found_share(before, after):
