@@ -88,9 +88,7 @@ def _fetch(side: Sidebar) -> None:
         async def submit() -> None:
             from lastknown.case.fetch import fetch_forcing
 
-            await session.follow_file()
-            if not session.view.case:  # it may name a file outside its folder
-                raise session.view.problems["map"]
+            await session.latest_case()  # it may name a file outside its folder
             end = until.value.strip() or None
             fetch = partial(fetch_forcing, session.path, until=end, say=lambda words: None)
             fetched = await session.work("Fetching", fetch)

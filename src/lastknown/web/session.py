@@ -94,6 +94,13 @@ class Session:
             )
             self._show(View(self.path, {}, stamps, problems={"map": problem}))
 
+    async def latest_case(self) -> CaseFile:
+        """As the file now has it. A case that does not load raises its fault."""
+        await self.follow_file()
+        if not self.view.case:
+            raise self.view.problems["map"]
+        return self.view.case
+
     async def follow_file(self) -> None:
         """Take up what other tabs and programs have done."""
         if not self._turn.locked() and self.view.is_stale:

@@ -101,10 +101,8 @@ def _fetch(side: Sidebar) -> None:
         async def submit() -> None:
             from lastknown.case.fetch_water import WIDEST, download_water, water_window
 
-            await session.follow_file()
-            if not session.view.case:
-                raise session.view.problems["map"]
-            window = water_window(session.view.case, reader_of("length", WIDEST)(reach.value))
+            case = await session.latest_case()
+            window = water_window(case, reader_of("length", WIDEST)(reach.value))
             file = Path(mkdtemp(dir=session.scratch.name), f"{session.path.stem}-water.geojson")
             await session.work("Fetching", partial(download_water, window, None, file))
             await add_water(side, file)

@@ -82,6 +82,12 @@ class Pattern:
         return self.shape.legs if self.shape else len(self.corners) - 1
 
     @property
+    def spacing(self) -> float | None:
+        """Between its legs. A path, a sector and a lone leg have none."""
+        shape = self.shape
+        return shape.spacing if shape and shape.legs > 1 and shape.kind != p.SECTOR else None
+
+    @property
     def first_leg(self) -> complex:
         return complex(offset_between(*self.corners[0], *self.corners[1]))
 

@@ -14,7 +14,7 @@ from lastknown.earth.times import Period, format_group, format_time
 from lastknown.earth.units import format_area, format_bearing, format_chance
 from lastknown.search.case.build import CaseFile
 from lastknown.search.detection.curves import sweep_pods
-from lastknown.search.planning.patterns.blocks import LADDER, SECTOR
+from lastknown.search.planning.patterns.blocks import LADDER
 from lastknown.search.planning.sorties import Pattern
 from lastknown.search.report import belief_summary, plan_summary
 from lastknown.search.report.briefing_sheet import (
@@ -152,10 +152,10 @@ def _execution(case: CaseFile, plan: ScoredPlan, orders: Orders) -> Facts:
 
 def _lie(orders: Orders, pattern: Pattern) -> list[str]:
     words = [f"first leg {format_bearing(pattern.course)}"]
-    if (shape := pattern.shape) and shape.legs > 1 and shape.kind != SECTOR:
+    if (shape := pattern.shape) and pattern.spacing is not None:
         creep = pattern.course + (90 if shape.turns_right else -90)
         words += [f"creep {format_bearing(creep)}"] * (shape.kind == LADDER)
-        words.append(f"spacing {orders.length(shape.spacing)}")
+        words.append(f"spacing {orders.length(pattern.spacing)}")
     corners, _ = orders.area_of(pattern)
     axis = max((offset_between(*corners[1], *corners[k]) for k in (0, 2)), key=abs)
     return [*words, f"major axis {format_bearing(bearing_of(axis) % 180)}"]
@@ -163,14 +163,14 @@ def _lie(orders: Orders, pattern: Pattern) -> list[str]:
 
 def _coverage(case: CaseFile, plan: ScoredPlan, orders: Orders, pattern: Pattern) -> list[str]:
     """Sweep width ÷ spacing, and the POD within the area, for each object that may be out there."""
-    shape, sensor, posterior = pattern.shape, orders.tasking.unit.sensor, plan.snapshot.posterior
-    if not shape or shape.legs < 2 or shape.kind == SECTOR:
+    sensor, posterior = orders.tasking.unit.sensor, plan.snapshot.posterior
+    if pattern.spacing is None:
         return []
     time, some = pattern.period.middle, slice(None, None, len(posterior.weights) // 2000 + 1)
     histories, weights = posterior.histories[some], posterior.weights[some]
     objects = histories.objects_at(time - posterior.problem.motion.frame.epoch)
     widths = sensor.widths(histories, objects, time, posterior.lat[0, some], posterior.lon[0, some])
-    coverages, words = widths / shape.spacing, []
+    coverages, words = widths / pattern.spacing, []
     for thing in np.unique(objects[weights > 0]):
         own = weights * (objects == thing)
         coverage, pod = (

@@ -14,7 +14,6 @@ from lastknown.earth.units import DAY, KNOT, NM
 from lastknown.errors import InputError
 from lastknown.search.case.build import CaseFile
 from lastknown.search.domain import Domain
-from lastknown.search.planning.patterns.blocks import SECTOR
 from lastknown.search.planning.segments.assignments import Assignment
 from lastknown.search.planning.sorties import Pattern
 from lastknown.search.planning.tasking import Tasking
@@ -80,10 +79,9 @@ class Orders:
         """The corners of a rectangle that lies half a spacing outside the pattern, clockwise from
         nearest its start; and its length + i its width. A path has a sweep width for its
         spacing."""
-        plane, shape = Plane(pattern.start), pattern.shape
+        plane = Plane(pattern.start)
         points = plane.project(*np.array(pattern.corners).T)
-        is_spaced = shape and shape.legs > 1 and shape.kind != SECTOR
-        spacing = shape.spacing if shape and is_spaced else self.tasking.unit.sensor.widest
+        spacing = self.tasking.unit.sensor.widest if pattern.spacing is None else pattern.spacing
         box = shapely.oriented_envelope(shapely.multipoints(np.c_[points.real, points.imag]))
         box = box.buffer(max(spacing / 2, 0.5), cap_style="square", join_style="mitre")
         box = shapely.orient_polygons(shapely.oriented_envelope(box), exterior_cw=True)

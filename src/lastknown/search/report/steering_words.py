@@ -59,9 +59,8 @@ def steering_words(orders: Orders, pattern: Pattern) -> list[Row]:
 
 def _tolerance(orders: Orders, pattern: Pattern) -> float:
     """Never as far as a keep-out area."""
-    shape, keep_out = pattern.shape, orders.tasking.unit.keep_out
-    is_spaced = shape and shape.legs > 1 and shape.kind != SECTOR
-    most = min(FARTHEST, SHARE_OF_SPACING * shape.spacing) if shape and is_spaced else FARTHEST
+    spacing, keep_out = pattern.spacing, orders.tasking.unit.keep_out
+    most = FARTHEST if spacing is None else min(FARTHEST, SHARE_OF_SPACING * spacing)
     if keep_out:
         plane = Plane(pattern.start)
         points = plane.project(*np.array(pattern.corners).T)
