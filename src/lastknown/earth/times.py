@@ -24,6 +24,9 @@ class Period(NamedTuple):
     def middle(self) -> float:
         return (self.start + self.end) / 2
 
+    def overlaps(self, other: "Period") -> bool:
+        return self.start < other.end and other.start < self.end
+
     def __str__(self) -> str:
         start, end = map(_minute, self)
         if start == end:

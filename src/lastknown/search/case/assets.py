@@ -113,9 +113,6 @@ class AssetEntry(Zoned):
     def period(self) -> Period:
         return Period(self.start, self.start + self.duration)
 
-    def is_out_with(self, other: "AssetEntry") -> bool:
-        return self.start < other.period.end and other.start < self.period.end
-
     def _turns(self) -> tuple[float, float]:
         """The seconds to turn through 180°, and the radius: zero for a turn on the spot."""
         if self.turn_time is not None and self.turn_rate:

@@ -25,7 +25,9 @@ def assigned_heights(assets: list[AssetEntry]) -> dict[str, float]:
     levels = [LEVELS_APART * k for k in range(1, ceil(HIGHEST / LEVELS_APART - 0.01) + 1)]
     assigned = {}
     for asset in sorted(unstated, key=lambda each: (each.kind == "fixed-wing", each.speed)):
-        company = [each for each in aloft if each is not asset and each.is_out_with(asset)]
+        company = [
+            each for each in aloft if each is not asset and each.period.overlaps(asset.period)
+        ]
         if company or asset.sensor.depends_on_height:
             theirs = [taken[each.name] for each in company if each.name in taken]
             sharing = [sum(are_level(level, each) for each in theirs) for level in levels]

@@ -138,7 +138,7 @@ class Unit:
         return SearchedTrack(self.name, track, self.sensor, self.reliability)
 
     def must_avoid(self, other: "Unit") -> bool:
-        together = self.period.start < other.period.end and other.period.start < self.period.end
+        together = self.period.overlaps(other.period)
         return together and self.element == other.element and self.name != other.name
 
 
